@@ -1,0 +1,54 @@
+package dev.millrace.cli;
+
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point, which turns failures into messages and exit codes. */
+@Command(
+        name = "millrace",
+        description = "Runs streaming tensor pipelines.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        subcommands = {RunCommand.class, CheckCommand.class, ExplainCommand.class, DemoCommand.class})
+public final class Main {
+    static final int FAILED = 1;
+    static final int WRONG = 2;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Interruption.exit(execute(arguments));
+    }
+
+    static int execute(String... arguments) {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, _, _) -> report(failure))
+                .execute(arguments);
+    }
+
+    private static int report(Exception failure) {
+        if (failure instanceof PipelineException || failure instanceof RunException) {
+            System.err.println("millrace: " + failure.getMessage());
+        } else {
+            System.err.println("millrace: an internal error, which is not your pipeline's fault:");
+            failure.printStackTrace(System.err);
+        }
+        return failure instanceof PipelineException ? WRONG : FAILED;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "millrace "
+                        + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.millrace.cli;
+
+import dev.millrace.Millrace;
+import dev.millrace.Pipeline;
+import dev.millrace.yaml.PipelineFile;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The pipeline and the engine settings that several commands take. */
+final class PipelineOptions {
+    @Parameters(paramLabel = "FILE", description = "A .yaml pipeline, or a single-file .java one.")
+    Path file = Path.of("");
+
+    @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Overrides a parameter.")
+    Map<String, String> parameters = new LinkedHashMap<>();
+
+    @Option(names = "--batch-rows", paramLabel = "N", description = "An upper bound on the rows of a batch.")
+    @Nullable
+    Integer batchRows;
+
+    @Option(names = "--latency", paramLabel = "D", description = "How long a row may wait to share a batch.")
+    @Nullable
+    String latency;
+
+    @Option(names = "--lanes", paramLabel = "N", description = "CPU lanes; by default one for each processor.")
+    @Nullable
+    Integer lanes;
+
+    @Option(names = "--device", paramLabel = "SPEC", description = "A wish for the steps that name no device.")
+    @Nullable
+    String device;
+
+    @Option(names = "--memory", paramLabel = "SIZE", description = "The off-heap budget, such as 512MiB.")
+    @Nullable
+    String memory;
+
+    boolean isJava() {
+        return file.toString().endsWith(".java");
+    }
+
+    Pipeline load() {
+        return isJava() ? JavaProgram.compile(file).pipeline(parameters) : PipelineFile.load(file, parameters);
+    }
+
+    /** Makes the options the defaults of every engine, so that they also reach one that a Java program starts. */
+    void apply() {
+        BiConsumer<String, @Nullable Object> set = (name, value) ->
+                Optional.ofNullable(value).ifPresent(given -> System.setProperty("millrace." + name, given.toString()));
+        set.accept("batch-rows", batchRows);
+        set.accept("latency", latency);
+        set.accept("lanes", lanes);
+        set.accept("device", device);
+        set.accept("memory", memory);
+    }
+
+    Millrace startEngine() {
+        apply();
+        return Millrace.builder()
+                .onNotice(notice -> System.err.println("note: " + notice))
+                .start();
+    }
+}

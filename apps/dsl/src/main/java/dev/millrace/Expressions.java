@@ -1,0 +1,235 @@
+package dev.millrace;
+
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.expr.Expr;
+
+/** The functions of expressions, for a static import. Operators are methods of {@link Expr}. */
+public final class Expressions {
+    private Expressions() {}
+
+    /** A column, or a constant of the pipeline. */
+    public static Expr col(String name) {
+        return new Expr.Name(name);
+    }
+
+    /** An expression in text, to combine with others. */
+    public static Expr expr(String text) {
+        return Expr.parse(text);
+    }
+
+    public static Expr lit(long value) {
+        return Expr.of(value);
+    }
+
+    public static Expr lit(double value) {
+        return Expr.of(value);
+    }
+
+    public static Expr lit(String value) {
+        return Expr.of(value);
+    }
+
+    public static Expr lit(Tensor value) {
+        return Expr.of(value);
+    }
+
+    public static Expr abs(Expr x) {
+        return Expr.call("abs", x);
+    }
+
+    public static Expr sign(Expr x) {
+        return Expr.call("sign", x);
+    }
+
+    public static Expr floor(Expr x) {
+        return Expr.call("floor", x);
+    }
+
+    public static Expr ceil(Expr x) {
+        return Expr.call("ceil", x);
+    }
+
+    public static Expr round(Expr x) {
+        return Expr.call("round", x);
+    }
+
+    public static Expr sqrt(Expr x) {
+        return Expr.call("sqrt", x);
+    }
+
+    public static Expr exp(Expr x) {
+        return Expr.call("exp", x);
+    }
+
+    public static Expr log(Expr x) {
+        return Expr.call("log", x);
+    }
+
+    public static Expr log2(Expr x) {
+        return Expr.call("log2", x);
+    }
+
+    public static Expr log10(Expr x) {
+        return Expr.call("log10", x);
+    }
+
+    public static Expr log1p(Expr x) {
+        return Expr.call("log1p", x);
+    }
+
+    public static Expr sin(Expr x) {
+        return Expr.call("sin", x);
+    }
+
+    public static Expr cos(Expr x) {
+        return Expr.call("cos", x);
+    }
+
+    public static Expr tanh(Expr x) {
+        return Expr.call("tanh", x);
+    }
+
+    public static Expr erf(Expr x) {
+        return Expr.call("erf", x);
+    }
+
+    public static Expr sigmoid(Expr x) {
+        return Expr.call("sigmoid", x);
+    }
+
+    public static Expr relu(Expr x) {
+        return Expr.call("relu", x);
+    }
+
+    public static Expr gelu(Expr x) {
+        return Expr.call("gelu", x);
+    }
+
+    public static Expr isnan(Expr x) {
+        return Expr.call("isnan", x);
+    }
+
+    public static Expr sum(Expr x) {
+        return Expr.call("sum", x);
+    }
+
+    public static Expr mean(Expr x) {
+        return Expr.call("mean", x);
+    }
+
+    public static Expr min(Expr x) {
+        return Expr.call("min", x);
+    }
+
+    public static Expr max(Expr x) {
+        return Expr.call("max", x);
+    }
+
+    public static Expr variance(Expr x) {
+        return Expr.call("var", x);
+    }
+
+    public static Expr std(Expr x) {
+        return Expr.call("std", x);
+    }
+
+    public static Expr norm(Expr x) {
+        return Expr.call("norm", x);
+    }
+
+    public static Expr argmax(Expr x) {
+        return Expr.call("argmax", x);
+    }
+
+    public static Expr argmin(Expr x) {
+        return Expr.call("argmin", x);
+    }
+
+    public static Expr any(Expr x) {
+        return Expr.call("any", x);
+    }
+
+    public static Expr all(Expr x) {
+        return Expr.call("all", x);
+    }
+
+    public static Expr softmax(Expr x) {
+        return Expr.call("softmax", x);
+    }
+
+    public static Expr cumsum(Expr x) {
+        return Expr.call("cumsum", x);
+    }
+
+    public static Expr rfft(Expr x) {
+        return Expr.call("rfft", x);
+    }
+
+    public static Expr powerSpectrum(Expr x) {
+        return Expr.call("power_spectrum", x);
+    }
+
+    public static Expr atan2(Expr a, Expr b) {
+        return Expr.call("atan2", a, b);
+    }
+
+    public static Expr minimum(Expr a, Expr b) {
+        return Expr.call("minimum", a, b);
+    }
+
+    public static Expr maximum(Expr a, Expr b) {
+        return Expr.call("maximum", a, b);
+    }
+
+    public static Expr clip(Expr x, Expr min, Expr max) {
+        return Expr.call("clip", x, min, max);
+    }
+
+    public static Expr clip(Expr x, long min, long max) {
+        return Expr.call("clip", x, lit(min), lit(max));
+    }
+
+    public static Expr clip(Expr x, double min, double max) {
+        return Expr.call("clip", x, lit(min), lit(max));
+    }
+
+    public static Expr where(Expr condition, Expr ifSo, Expr ifNot) {
+        return Expr.call("where", condition, ifSo, ifNot);
+    }
+
+    public static Expr reshape(Expr x, int... shape) {
+        return Expr.call("reshape", x, Expr.list(shape));
+    }
+
+    public static Expr transpose(Expr x, int... axes) {
+        return Expr.call("transpose", x, Expr.list(axes));
+    }
+
+    public static Expr concat(Expr... parts) {
+        return Expr.call("concat", Expr.list(parts));
+    }
+
+    public static Expr stack(Expr... parts) {
+        return Expr.call("stack", Expr.list(parts));
+    }
+
+    public static Expr hann(int n) {
+        return Expr.call("hann", lit((long) n));
+    }
+
+    public static Expr convolve(Expr x, Expr taps) {
+        return Expr.call("convolve", x, taps);
+    }
+
+    public static Expr resize(Expr x, int height, int width) {
+        return Expr.call("resize", x, Expr.list(height, width));
+    }
+
+    public static Expr topk(Expr x, int k) {
+        return Expr.call("topk", x, lit((long) k));
+    }
+
+    public static Expr argtopk(Expr x, int k) {
+        return Expr.call("argtopk", x, lit((long) k));
+    }
+}

@@ -1,0 +1,159 @@
+package dev.millrace;
+
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.graph.DeviceName;
+import dev.millrace.engine.graph.RowStep;
+import dev.millrace.engine.graph.Step;
+import dev.millrace.operators.core.Explode;
+import dev.millrace.operators.core.Latest;
+import dev.millrace.operators.core.Limit;
+import dev.millrace.operators.core.Merge;
+import dev.millrace.operators.core.Throttle;
+import dev.millrace.operators.core.Zip;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The rows that leave one step. Each method adds a step that reads them; calling several makes branches. */
+public final class Flow {
+    private final Pipeline pipeline;
+    private final int position;
+
+    Flow(Pipeline pipeline, int position) {
+        this.pipeline = pipeline;
+        this.position = position;
+    }
+
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
+    int position() {
+        return position;
+    }
+
+    public Schema schema() {
+        return pipeline.vertex(position).schema();
+    }
+
+    /** Names the step that made these rows, for errors and figures. */
+    public Flow as(String id) {
+        pipeline.rename(position, id);
+        return this;
+    }
+
+    /** Demands a device, such as {@code cpu:1}, for the step that made these rows. */
+    public Flow on(String device) {
+        pipeline.change(position, vertex -> vertex.on(DeviceName.parse(device)));
+        return this;
+    }
+
+    /** Adds a column, or replaces one in its place. */
+    public Flow map(String column, Expr value) {
+        return map(List.of(new RowStep.Entry(column, value, null)));
+    }
+
+    /** Adds or replaces a column by an expression in text, such as {@code "sqrt(mean(x * x))"}. */
+    public Flow map(String column, String expression) {
+        return then(
+                "map",
+                () -> new RowStep.Compute(
+                        List.of(new RowStep.Entry(column, Expr.parse(expression), null)), pipeline.constants()));
+    }
+
+    /** Adds or replaces several columns in one step. A later entry sees an earlier one. */
+    public Flow map(List<RowStep.Entry> entries) {
+        return then("map", () -> new RowStep.Compute(List.copyOf(entries), pipeline.constants()));
+    }
+
+    /**
+     * A step of your own, from one record to another, whose components name the columns. The function is called from
+     * all lanes at once, so it must be thread-safe and must not block. If it throws, that row is a bad row.
+     */
+    public <I, O> Flow map(Class<I> input, Class<O> output, Function<? super I, ? extends O> function) {
+        return then("map", () -> new RecordStep<>(input, output, function, schema()));
+    }
+
+    /**
+     * A step of your own over whole batches, which it gets as copies. It must give as many rows as it got, and is
+     * called as {@link #map(Class, Class, Function)} is. If it throws, the run fails.
+     */
+    public Flow mapBatches(Schema output, UnaryOperator<Rows> function) {
+        return then("map", () -> new BatchStep(output, function));
+    }
+
+    /** Keeps the rows in which a scalar bool holds. */
+    public Flow filter(Expr condition) {
+        return then("filter", () -> new RowStep.Filter(condition, pipeline.constants()));
+    }
+
+    public Flow filter(String condition) {
+        return then("filter", () -> new RowStep.Filter(Expr.parse(condition), pipeline.constants()));
+    }
+
+    /** Keeps these columns, in this order. */
+    public Flow select(String... columns) {
+        return then("select", () -> new RowStep.Select(List.of(columns)));
+    }
+
+    /** Stacks consecutive values of a column into frames. The other columns come from each frame's last row. */
+    public Flow frame(Frames frames) {
+        return then("frame", frames::toStep);
+    }
+
+    /** Makes one row for each entry of a column's first axis. */
+    public Flow explode(String column) {
+        return then("explode", () -> new Explode(column));
+    }
+
+    /** Pairs rows by position. The columns must have different names, and the streams the same length. */
+    public Flow zip(Flow... others) {
+        return pipeline.add("zip", Zip::new, with(others));
+    }
+
+    /** Interleaves streams of one schema, as their rows come. */
+    public Flow merge(Flow... others) {
+        return pipeline.add("merge", Merge::new, with(others));
+    }
+
+    public Flow throttle(double rowsPerSecond) {
+        return then("throttle", () -> new Throttle(rowsPerSecond));
+    }
+
+    /** Ends after this many rows. */
+    public Flow limit(long rows) {
+        return then("limit", () -> new Limit(rows));
+    }
+
+    /** Keeps only the newest row while downstream is busy, and counts the others. */
+    public Flow latest() {
+        return then("latest", Latest::new);
+    }
+
+    /** Writes these rows, and gives them back so that more steps can read them. */
+    public Flow write(Sink sink) {
+        writing(sink);
+        return this;
+    }
+
+    /** As {@link #write(Sink)}, with a demand for the sink's device. */
+    public Flow write(Sink sink, String device) {
+        writing(sink).on(device);
+        return this;
+    }
+
+    private Flow writing(Sink sink) {
+        return then("write", sink::step);
+    }
+
+    private Flow then(String kind, Supplier<Step> step) {
+        return pipeline.add(kind, step, List.of(this));
+    }
+
+    private List<Flow> with(Flow... others) {
+        return Stream.concat(Stream.of(this), Stream.of(others)).toList();
+    }
+}

@@ -1,0 +1,13 @@
+package dev.millrace;
+
+/** Collects a publisher's items into batches. Its methods are called under one lock. */
+interface Gatherer<T> extends AutoCloseable {
+    /** Says whether a batch is now full. */
+    boolean add(T item);
+
+    /** Takes what was added. The result sends it, outside the lock, and may block. */
+    Runnable take();
+
+    @Override
+    void close();
+}

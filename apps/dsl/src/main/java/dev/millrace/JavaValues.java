@@ -1,0 +1,131 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Elements;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.time.Instant;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** How Java's types stand for a column's. */
+final class JavaValues {
+    private static final Map<Class<?>, DType> ELEMENTS = Map.of(
+            boolean.class,
+            DType.BOOL,
+            byte.class,
+            DType.I8,
+            short.class,
+            DType.I16,
+            int.class,
+            DType.I32,
+            long.class,
+            DType.I64,
+            float.class,
+            DType.F32,
+            double.class,
+            DType.F64,
+            String.class,
+            DType.STRING,
+            Instant.class,
+            DType.TIMESTAMP);
+
+    private JavaValues() {}
+
+    /** The element type of a primitive, a box, a string, an instant, or a flat array of primitives. */
+    static DType element(String name, Class<?> type) {
+        Class<?> single = type.isArray() && type.componentType().isPrimitive()
+                ? type.componentType()
+                : MethodType.methodType(type).unwrap().returnType();
+        DType element = ELEMENTS.get(single);
+        if (element == null) {
+            throw new PipelineException(Messages.quote(name) + " is a " + type.getSimpleName()
+                    + ", but a column takes a primitive, a flat array of primitives, a String or an Instant");
+        }
+        return element;
+    }
+
+    /** Refuses a Java type that would lose some of a column's values. A byte array takes u8 as raw bytes. */
+    static void checkReadable(String name, Type column, Class<?> type) {
+        DType from = column.element();
+        DType to = element(name, type);
+        boolean widens = from.isInteger()
+                ? to == DType.F64
+                        || (to == DType.F32 && from.bytes() <= 2)
+                        || (to.isInteger() && to.bytes() > from.bytes())
+                : from.isFloat() && to.isFloat() && to.bytes() > from.bytes();
+        if (!(from == to || widens || (from == DType.U8 && type == byte[].class))
+                || !(column.isScalar() || type.isArray())) {
+            throw new PipelineException("the column " + Messages.quote(name) + " is " + column + ", which a "
+                    + type.getSimpleName() + " cannot hold; cast the column, or change the Java type");
+        }
+    }
+
+    static double toDouble(Column column, long index) {
+        double value = column.getDouble(index);
+        if (column.type().element() == DType.I64 && (long) value != column.getLong(index)) {
+            throw new RunException("a double cannot hold " + column.getLong(index)
+                    + " exactly; read the column as a long, or cast it with f64()");
+        }
+        return value;
+    }
+
+    static Object toArray(Column column, long first, int count, Class<?> component) {
+        Object array = Array.newInstance(component, count);
+        DType from = column.type().element();
+        DType to = element("", component);
+        if (array instanceof boolean[] flags) {
+            IntStream.range(0, count).forEach(i -> flags[i] = column.getLong(first + i) != 0);
+        } else if (from.bytes() == to.bytes() && from.isFloat() == to.isFloat()) {
+            MemorySegment.copy(column.data(), first * from.bytes(), memory(array), 0, (long) count * from.bytes());
+        } else {
+            MemorySegment memory = memory(array);
+            for (int i = 0; i < count; i++) {
+                if (to.isFloat()) {
+                    Elements.setDouble(memory, to, i, toDouble(column, first + i));
+                } else {
+                    Elements.setLong(memory, to, i, column.getLong(first + i));
+                }
+            }
+        }
+        return array;
+    }
+
+    /** The memory of a primitive array, which for bools is a copy. */
+    static MemorySegment memory(Object array) {
+        return switch (array) {
+            case float[] values -> MemorySegment.ofArray(values);
+            case double[] values -> MemorySegment.ofArray(values);
+            case long[] values -> MemorySegment.ofArray(values);
+            case int[] values -> MemorySegment.ofArray(values);
+            case short[] values -> MemorySegment.ofArray(values);
+            case boolean[] flags ->
+                flags.length == 0
+                        ? MemorySegment.NULL
+                        : Tensor.ofLongs(Type.of(DType.BOOL, flags.length), i -> flags[i] ? 1 : 0)
+                                .data();
+            default -> MemorySegment.ofArray((byte[]) array);
+        };
+    }
+
+    /** Rethrows what a method handle threw, which can only be unchecked. */
+    static RuntimeException unchecked(Throwable thrown) {
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        return thrown instanceof RuntimeException known ? known : new IllegalStateException(thrown);
+    }
+
+    static PipelineException inaccessible(Class<?> type, Exception cause) {
+        return new PipelineException(
+                "cannot reach the components of " + type.getName() + "; make the record public, or open its package",
+                cause);
+    }
+}

@@ -1,0 +1,212 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.StepLabel;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Units;
+import dev.millrace.engine.device.Device;
+import dev.millrace.engine.device.DeviceProvider;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.DeviceName;
+import dev.millrace.engine.graph.Graph;
+import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.plan.Plan;
+import dev.millrace.engine.plan.Settings;
+import dev.millrace.engine.runtime.Execution;
+import dev.millrace.scheduler.Explanation;
+import dev.millrace.scheduler.Planner;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/** The engine: the lanes that pipelines run on. It is thread-safe, and one is enough for a process. */
+public final class Millrace implements AutoCloseable {
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
+
+    private final Settings settings;
+    private final List<Device> devices = new ArrayList<>();
+    private final Consumer<String> onNotice;
+    private final Set<String> noticed = ConcurrentHashMap.newKeySet();
+    private final Set<Execution> running = ConcurrentHashMap.newKeySet();
+    private boolean closed;
+
+    private Millrace(Settings settings, Consumer<String> onNotice) {
+        this.settings = settings;
+        this.onNotice = onNotice;
+        ServiceLoader.load(DeviceProvider.class, Millrace.class.getClassLoader())
+                .forEach(provider -> devices.add(provider.open(settings.lanes())));
+    }
+
+    /** An engine with the default settings. */
+    public static Millrace start() {
+        return builder().start();
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Starts a pipeline, or throws a {@link PipelineException} with nothing run. */
+    public Run run(Pipeline pipeline) {
+        return start(pipeline.graph());
+    }
+
+    /** Plans a pipeline without running it. */
+    public Explanation explain(Pipeline pipeline) {
+        return new Explanation(Planner.plan(pipeline.graph(), settings, devices), null);
+    }
+
+    /**
+     * A flow's rows, in batches that are the subscriber's own copies. Each subscription runs the pipeline anew, with
+     * all of its sinks. Demand sets the pace, and cancelling cancels the run.
+     */
+    public Flux<Rows> flux(Flow flow) {
+        return flux(flow, Set.copyOf(flow.schema().names()));
+    }
+
+    /**
+     * As {@link #flux(Flow)}, row by row: as records whose components name the columns to take, or as the arrays,
+     * numbers or strings of the only column.
+     */
+    public <T> Flux<T> flux(Flow flow, Class<T> type) {
+        try {
+            Set<String> columns = Set.copyOf(new RowReader<>(type, flow.schema()).columns());
+            RowReader<T> reader = new RowReader<>(type, flow.schema().retain(columns));
+            return flux(flow, columns).concatMapDelayError(rows -> Flux.fromIterable(rows.toList(reader)), false, 1);
+        } catch (PipelineException problem) {
+            throw problem.at(Callers.origin(), "");
+        }
+    }
+
+    private Flux<Rows> flux(Flow flow, Set<String> columns) {
+        StepLabel label = new StepLabel("flux", Callers.origin());
+        return Flux.create(subscriber -> {
+            Handoff<Rows> handoff = new Handoff<>(subscriber);
+            Run run = start(new Tap(columns, schema -> batch -> handoff.put(Rows.copyOf(schema, batch, Allocator.HEAP)))
+                    .attachTo(flow, label));
+            subscriber.onCancel(run::cancel);
+            run.end().subscribe(_ -> subscriber.complete(), failure -> {
+                if (!subscriber.isCancelled()) {
+                    subscriber.error(failure);
+                }
+            });
+        });
+    }
+
+    /** Runs row-wise steps as a function from a record to a Mono of another, until it is closed. */
+    public <I, O> RowFunction<I, O> function(Class<I> input, Class<O> output, UnaryOperator<Flow> steps) {
+        return function(input, Schema.empty(), output, steps);
+    }
+
+    /** As {@link #function(Class, Class, UnaryOperator)}, with a schema that gives the shapes of input arrays. */
+    public <I, O> RowFunction<I, O> function(
+            Class<I> input, Schema shapes, Class<O> output, UnaryOperator<Flow> steps) {
+        return new RowFunction<>(this, input, shapes, output, steps);
+    }
+
+    /** The off-heap memory that all runs hold. */
+    public long memoryInUse() {
+        return running.stream().mapToLong(run -> run.pool().heldBytes()).sum();
+    }
+
+    Run start(Graph graph) {
+        Plan plan = Planner.plan(graph, settings, devices);
+        plan.notices().stream().filter(noticed::add).forEach(onNotice);
+        synchronized (this) {
+            if (closed) {
+                throw new IllegalStateException("the engine is closed");
+            }
+            Run run = new Run(Execution.start(plan));
+            running.add(run.execution);
+            run.end()
+                    .onErrorComplete()
+                    .doFinally(_ -> running.remove(run.execution))
+                    .subscribe();
+            return run;
+        }
+    }
+
+    /** Cancels the runs that are still going, and stops the lanes. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        List<Execution> left = List.copyOf(running);
+        left.forEach(Execution::cancel);
+        CompletableFuture.allOf(left.stream().map(Execution::end).toArray(CompletableFuture<?>[]::new))
+                .orTimeout(CLOSING_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .exceptionally(_ -> null)
+                .join();
+        devices.forEach(Device::close);
+    }
+
+    /** Settings for an engine. None of them changes a result. Each default yields to a system property. */
+    public static final class Builder {
+        private int lanes =
+                Integer.getInteger("millrace.lanes", Runtime.getRuntime().availableProcessors());
+        private long memoryBytes =
+                property("memory").map(Units::size).orElse(Runtime.getRuntime().maxMemory());
+        private int batchRows = Integer.getInteger("millrace.batch-rows", Integer.MAX_VALUE);
+        private Duration latency = property("latency").map(Units::duration).orElse(Duration.ofMillis(1));
+        private @Nullable DeviceName device =
+                property("device").map(DeviceName::parse).orElse(null);
+        private Consumer<String> onNotice =
+                notice -> System.getLogger(Millrace.class.getName()).log(System.Logger.Level.WARNING, notice);
+
+        private Builder() {}
+
+        private static Optional<String> property(String name) {
+            return Optional.ofNullable(System.getProperty("millrace." + name));
+        }
+
+        /** The number of CPU lanes; by default one for each processor. */
+        public Builder lanes(int count) {
+            lanes = count;
+            return this;
+        }
+
+        /** The off-heap budget of each run, such as {@code "512MiB"}; by default as much as the JVM's largest heap. */
+        public Builder memory(String size) {
+            memoryBytes = Units.size(size);
+            return this;
+        }
+
+        /** An upper bound on the rows of a batch. */
+        public Builder batchRows(int rows) {
+            batchRows = rows;
+            return this;
+        }
+
+        /** How long a Publisher's item may wait for others to share its batch; by default a millisecond. */
+        public Builder latency(Duration target) {
+            latency = target;
+            return this;
+        }
+
+        /** A wish for the steps that demand no device. */
+        public Builder device(String name) {
+            device = DeviceName.parse(name);
+            return this;
+        }
+
+        /** Takes remarks such as a missing JVM flag, which otherwise go to {@link System.Logger}. */
+        public Builder onNotice(Consumer<String> handler) {
+            onNotice = handler;
+            return this;
+        }
+
+        public Millrace start() {
+            return new Millrace(new Settings(lanes, memoryBytes, batchRows, latency, device), onNotice);
+        }
+    }
+}

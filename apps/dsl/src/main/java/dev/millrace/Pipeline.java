@@ -1,0 +1,193 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.BadRow;
+import dev.millrace.engine.batch.StepLabel;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.Origin;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.Graph;
+import dev.millrace.engine.graph.RejectSink;
+import dev.millrace.engine.graph.Step;
+import dev.millrace.engine.graph.Vertex;
+import dev.millrace.operators.files.RejectFile;
+import dev.millrace.operators.files.binary.NpyFormat;
+import java.io.InputStream;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+
+/**
+ * A graph of steps under construction. Each step is checked as it is added, and a mistake throws a {@link
+ * PipelineException} that names the line. A pipeline is built by one thread, and can then be run any number of times.
+ */
+public final class Pipeline {
+    private final String name;
+    private final List<Vertex> vertices = new ArrayList<>();
+    private final Map<String, Integer> stepsOfKind = new HashMap<>();
+    private final Set<String> ids = new HashSet<>();
+    private final List<Path> madeFrom = new ArrayList<>();
+    private Map<String, Tensor> constants = Map.of();
+    private @Nullable RejectSink rejects;
+    private @Nullable StepLabel site;
+
+    private Pipeline(String name) {
+        this.name = name;
+    }
+
+    public static Pipeline named(String name) {
+        return new Pipeline(name);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Flow read(Source source) {
+        return add("read", source::step, List.of());
+    }
+
+    /** Names an array for the expressions of the steps added from now on. */
+    public Pipeline constant(String constant, Tensor value) {
+        Map<String, Tensor> more = new HashMap<>(constants);
+        more.put(constant, value);
+        constants = Map.copyOf(more);
+        return this;
+    }
+
+    /** Names the whole array of an npy file. */
+    public Pipeline constant(String constant, Path npy) {
+        madeFrom.add(npy);
+        return constant(constant, npy.toString(), () -> Files.newInputStream(npy));
+    }
+
+    /** Names the whole array of an npy resource, such as {@code getClass().getResource("/weights.npy")}. */
+    public Pipeline constant(String constant, @Nullable URL npy) {
+        if (npy == null) {
+            throw new PipelineException(
+                            "the resource for the constant " + Messages.quote(constant) + " is not on the class path")
+                    .at(origin(), "");
+        }
+        return constant(constant, npy.toString(), npy::openStream);
+    }
+
+    private Pipeline constant(String constant, String where, Callable<InputStream> npy) {
+        try (InputStream in = npy.call()) {
+            return constant(constant, NpyFormat.load(in));
+        } catch (Exception problem) {
+            throw new PipelineException(
+                            "cannot read the constant " + Messages.quote(constant) + " from " + where + ": "
+                                    + Messages.reason(problem),
+                            problem)
+                    .at(origin(), "");
+        }
+    }
+
+    /** Sets bad rows aside in a JSON Lines file, where the first of them would otherwise stop the run. */
+    public Pipeline rejects(Path file) {
+        rejects = new RejectFile(file.toString());
+        return this;
+    }
+
+    /**
+     * Sets bad rows aside in a Flux, where the first of them would otherwise stop the run. Subscribe before the run
+     * starts. The run waits for the subscriber's demand, and the Flux completes when the run ends.
+     */
+    public Flux<BadRow> rejects() {
+        RejectFlux flux = new RejectFlux();
+        rejects = flux;
+        return flux.rows();
+    }
+
+    /**
+     * For a front end with a text of its own, such as the pipeline file: the steps that are added meanwhile point at
+     * that text and take the label's name, unless it is empty.
+     */
+    public <T> T at(StepLabel label, Supplier<T> build) {
+        StepLabel outer = site;
+        site = label;
+        try {
+            return build.get();
+        } finally {
+            site = outer;
+        }
+    }
+
+    /** Builds part of the pipeline, and then forgets the constants that it named. */
+    public <T> T scoped(Supplier<T> build) {
+        Map<String, Tensor> outer = constants;
+        try {
+            return build.get();
+        } finally {
+            constants = outer;
+        }
+    }
+
+    /** The steps so far, as plain data. */
+    public Graph graph() {
+        return new Graph(name, vertices, rejects, List.copyOf(madeFrom));
+    }
+
+    Map<String, Tensor> constants() {
+        return constants;
+    }
+
+    Vertex vertex(int position) {
+        return vertices.get(position);
+    }
+
+    Flow add(String kind, Supplier<Step> step, List<Flow> inputs) {
+        int ordinal = stepsOfKind.getOrDefault(kind, 0) + 1;
+        StepLabel label = new StepLabel(ordinal == 1 ? kind : kind + "#" + ordinal, origin());
+        String id = site == null ? "" : site.name();
+        StepLabel blamed = id.isEmpty() ? label : new StepLabel(id, label.origin());
+        try {
+            if (vertices.size() == Graph.MAX_STEPS
+                    || inputs.stream().anyMatch(input -> !input.pipeline().equals(this))) {
+                throw new PipelineException(
+                        vertices.size() == Graph.MAX_STEPS
+                                ? "a pipeline has at most " + Messages.count(Graph.MAX_STEPS, "step")
+                                : "an input belongs to another pipeline");
+            }
+            vertices.add(Vertex.of(
+                    blamed, step.get(), inputs.stream().map(Flow::position).toList(), vertices));
+        } catch (PipelineException problem) {
+            throw blamed.mistake(problem);
+        }
+        stepsOfKind.put(kind, ordinal);
+        Flow flow = new Flow(this, vertices.size() - 1);
+        return id.isEmpty() ? flow : flow.as(id);
+    }
+
+    void rename(int position, String id) {
+        change(position, vertex -> {
+            if (id.isEmpty() || !ids.add(id)) {
+                throw new PipelineException("the id " + Messages.quote(id) + " is empty or already taken");
+            }
+            return vertex.named(id);
+        });
+    }
+
+    void change(int position, UnaryOperator<Vertex> change) {
+        try {
+            vertices.set(position, change.apply(vertices.get(position)));
+        } catch (PipelineException problem) {
+            throw vertices.get(position).label().mistake(problem);
+        }
+    }
+
+    private Origin origin() {
+        return site == null ? Callers.origin() : site.origin();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.BatchBuilder;
+import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.graph.TransformStep;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A user's function from one object to another. */
+final class RecordStep<I, O> implements TransformStep {
+    private final Function<? super I, ? extends O> function;
+    private final Schema input;
+    private final RowReader<I> reader;
+    private final RowWriter<O> writer;
+
+    RecordStep(Class<I> from, Class<O> to, Function<? super I, ? extends O> function, Schema offered) {
+        this.function = function;
+        input = offered.retain(Set.copyOf(new RowReader<>(from, offered).columns()));
+        reader = new RowReader<>(from, input);
+        writer = new RowWriter<>(to, Schema.empty());
+    }
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        return writer.schema();
+    }
+
+    @Override
+    public Set<String> needs(Schema offered, Set<String> wanted) {
+        return Set.copyOf(input.names());
+    }
+
+    @Override
+    public Outcome apply(Batch batch, StepContext context) {
+        try (BatchBuilder out = new BatchBuilder(
+                context.pool(), context.label(), writer.schema().types(), batch.rows())) {
+            out.place(batch.places().prefix());
+            for (int row = 0; row < batch.rows(); row++) {
+                String problem = apply(batch, row, out);
+                if (problem == null) {
+                    out.endRows(1, batch.places().position(row));
+                } else {
+                    Map<String, Tensor> values = new LinkedHashMap<>();
+                    for (String name : input.names()) {
+                        values.put(name, batch.column(values.size()).copyRow(row));
+                    }
+                    out.reject(batch.places().reject(row, context.label(), problem, values));
+                }
+            }
+            return out.build();
+        }
+    }
+
+    private @Nullable String apply(Batch batch, int row, BatchBuilder out) {
+        O result;
+        try {
+            result = function.apply(reader.read(batch, row));
+        } catch (RuntimeException thrown) {
+            return "the function threw " + thrown;
+        }
+        return result == null ? "the function gave null" : writer.write(result, out);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Timestamps;
+import dev.millrace.engine.error.PipelineException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes Java objects of rows: a record from the columns that its components name, or anything else from the only one. */
+final class RowReader<T> {
+    private static final MethodType OF_ROW = MethodType.methodType(Object.class, Batch.class, int.class);
+
+    private final Class<T> type;
+    private final List<String> columns;
+    private final MethodHandle maker;
+
+    RowReader(Class<T> type, Schema schema) {
+        this.type = type;
+        columns = type.isRecord()
+                ? Stream.of(type.getRecordComponents())
+                        .map(RecordComponent::getName)
+                        .toList()
+                : schema.names();
+        if (!type.isRecord() && schema.size() != 1) {
+            throw new PipelineException("a " + type.getSimpleName() + " holds one column, but the stream has " + schema
+                    + "; select one, or use a record");
+        }
+        try {
+            maker = (type.isRecord() ? constructor(schema) : getter(schema, schema.name(0), type)).asType(OF_ROW);
+        } catch (ReflectiveOperationException | java.lang.reflect.InaccessibleObjectException problem) {
+            throw JavaValues.inaccessible(type, problem);
+        }
+    }
+
+    /** The columns that it reads. */
+    List<String> columns() {
+        return columns;
+    }
+
+    T read(Batch batch, int row) {
+        try {
+            return type.cast((Object) maker.invokeExact(batch, row));
+        } catch (Throwable thrown) {
+            throw JavaValues.unchecked(thrown);
+        }
+    }
+
+    /** One handle from the batch to the record, so that no component is boxed on the way. */
+    private MethodHandle constructor(Schema schema) throws ReflectiveOperationException {
+        Class<?>[] components = Stream.of(type.getRecordComponents())
+                .map(RecordComponent::getType)
+                .toArray(Class<?>[]::new);
+        Constructor<T> canonical = type.getDeclaredConstructor(components);
+        canonical.setAccessible(true);
+        MethodHandle handle = MethodHandles.dropArguments(
+                MethodHandles.lookup().unreflectConstructor(canonical), components.length, Batch.class, int.class);
+        for (int i = components.length - 1; i >= 0; i--) {
+            handle = MethodHandles.foldArguments(handle, i, getter(schema, columns.get(i), components[i]));
+        }
+        return handle;
+    }
+
+    private static MethodHandle getter(Schema schema, String name, Class<?> target)
+            throws ReflectiveOperationException {
+        JavaValues.checkReadable(name, schema.type(name), target);
+        Class<?> primitive = MethodType.methodType(target).unwrap().returnType();
+        Class<?> carrier = !primitive.isPrimitive()
+                ? Object.class
+                : JavaValues.element(name, target).isFloat() ? double.class : long.class;
+        MethodHandle get = MethodHandles.lookup()
+                .findStatic(
+                        Getters.class,
+                        carrier.getSimpleName().toLowerCase(Locale.ROOT) + "Of",
+                        MethodType.methodType(carrier, Class.class, int.class, Batch.class, int.class));
+        MethodHandle bound = MethodHandles.insertArguments(get, 0, target, schema.indexOf(name));
+        return MethodHandles.explicitCastArguments(bound, OF_ROW.changeReturnType(primitive))
+                .asType(OF_ROW.changeReturnType(target));
+    }
+
+    /** The methods behind the handles, which all take the same parameters. */
+    static final class Getters {
+        private Getters() {}
+
+        static long longOf(Class<?> unused, int column, Batch batch, int row) {
+            return batch.column(column).getLong(row);
+        }
+
+        static double doubleOf(Class<?> unused, int column, Batch batch, int row) {
+            return JavaValues.toDouble(batch.column(column), row);
+        }
+
+        static @Nullable Object objectOf(Class<?> target, int column, Batch batch, int row) {
+            Column values = batch.column(column);
+            if (target.isArray()) {
+                return JavaValues.toArray(
+                        values, (long) row * values.type().size(), values.type().size(), target.componentType());
+            }
+            if (target == String.class) {
+                return values.getString(row);
+            }
+            return values.getLong(row) == Timestamps.MISSING ? null : Timestamps.toInstant(values.getLong(row));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.millrace;
+
+import dev.millrace.engine.batch.BatchBuilder;
+import dev.millrace.engine.batch.ColumnBuilder;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Timestamps;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import org.jspecify.annotations.Nullable;
+
+/** Makes rows of Java objects: a column of each component of a record, or one column of anything else. */
+final class RowWriter<T> {
+    /** The getter gives a long or a double for a primitive, and otherwise an object. */
+    private record Field(String name, Type type, Class<?> carrier, MethodHandle getter) {}
+
+    private final Field[] fields;
+    private final Schema schema;
+
+    /** The declared schema gives shapes, and may make bytes unsigned. */
+    RowWriter(Class<T> type, Schema declared) {
+        List<Field> found = new ArrayList<>();
+        try {
+            for (RecordComponent component : type.isRecord() ? type.getRecordComponents() : new RecordComponent[0]) {
+                Method accessor = component.getAccessor();
+                accessor.setAccessible(true);
+                found.add(field(
+                        component.getName(),
+                        MethodHandles.lookup().unreflect(accessor),
+                        component.getAnnotation(Dims.class),
+                        declared));
+            }
+        } catch (ReflectiveOperationException | java.lang.reflect.InaccessibleObjectException problem) {
+            throw JavaValues.inaccessible(type, problem);
+        }
+        if (!type.isRecord()) {
+            found.add(
+                    field(declared.size() == 0 ? "x" : declared.name(0), MethodHandles.identity(type), null, declared));
+        }
+        fields = found.toArray(Field[]::new);
+        SequencedMap<String, Type> columns = new LinkedHashMap<>();
+        found.forEach(field -> columns.put(field.name(), field.type()));
+        schema = new Schema(columns);
+        schema.indexesOf(declared.names());
+    }
+
+    private static Field field(String name, MethodHandle getter, @Nullable Dims dims, Schema declared) {
+        Class<?> java = getter.type().returnType();
+        DType element = JavaValues.element(name, java);
+        if (java.isArray() && dims == null && !declared.has(name)) {
+            throw new PipelineException("the array " + Messages.quote(name)
+                    + " needs a shape; annotate it with @Dims, or give the source a schema such as " + element
+                    + "[256]");
+        }
+        Type type =
+                declared.has(name) ? declared.type(name) : Type.of(element, dims == null ? new int[0] : dims.value());
+        if ((type.element() != element && (type.element() != DType.U8 || java != byte[].class))
+                || !(type.isScalar() || java.isArray())) {
+            throw new PipelineException(Messages.quote(name) + " is a " + java.getSimpleName() + ", which is not "
+                    + type + "; cast it in a map instead");
+        }
+        Class<?> carrier = !java.isPrimitive() ? Object.class : element.isFloat() ? double.class : long.class;
+        return new Field(
+                name,
+                type,
+                carrier,
+                MethodHandles.explicitCastArguments(getter, MethodType.methodType(carrier, Object.class)));
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    /** Writes an item as the builder's current row, and gives null or what is wrong with it. */
+    @Nullable
+    String write(T item, BatchBuilder batch) {
+        int row = batch.rows();
+        try {
+            for (int i = 0; i < fields.length; i++) {
+                Field field = fields[i];
+                if (field.carrier() == double.class) {
+                    batch.column(i).setDouble(row, (double) field.getter().invokeExact((Object) item));
+                } else if (field.carrier() == long.class) {
+                    batch.column(i).setLong(row, (long) field.getter().invokeExact((Object) item));
+                } else {
+                    String problem = writeObject(
+                            (Object) field.getter().invokeExact((Object) item), field.type(), batch.column(i), row);
+                    if (problem != null) {
+                        return Messages.quote(field.name()) + " " + problem;
+                    }
+                }
+            }
+            return null;
+        } catch (Throwable thrown) {
+            throw JavaValues.unchecked(thrown);
+        }
+    }
+
+    private static @Nullable String writeObject(@Nullable Object value, Type type, ColumnBuilder column, int row) {
+        switch (value) {
+            case null -> {
+                return writeMissing(type, column, row);
+            }
+            case String text -> column.setString(row, text);
+            case Instant time -> {
+                column.setLong(row, Timestamps.of(time));
+                return Timestamps.of(time) == Timestamps.MISSING
+                        ? "is " + time + ", outside the years 1678 to 2261"
+                        : null;
+            }
+            case Boolean flag -> column.setLong(row, flag ? 1 : 0);
+            case Number number when type.element().isFloat() -> column.setDouble(row, number.doubleValue());
+            case Number number -> column.setLong(row, number.longValue());
+            default -> {
+                MemorySegment elements = JavaValues.memory(value);
+                if (elements.byteSize() != type.bytes()) {
+                    return "has "
+                            + Messages.count(
+                                    elements.byteSize() / type.element().bytes(), "element") + ", but " + type
+                            + " needs " + type.size();
+                }
+                column.setBytes(row, elements);
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable String writeMissing(Type type, ColumnBuilder column, int row) {
+        return column.setMissing((long) row * type.size(), type.size())
+                ? null
+                : "is null, which " + type + " cannot hold";
+    }
+}

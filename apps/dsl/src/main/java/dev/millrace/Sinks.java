@@ -1,0 +1,32 @@
+package dev.millrace;
+
+import dev.millrace.engine.data.Options;
+import dev.millrace.operators.core.Discard;
+import dev.millrace.operators.files.FileSink;
+import java.nio.file.Path;
+
+/** The sinks that a pipeline can write. To take rows in Java, see {@link Millrace#flux}. */
+public final class Sinks {
+    private Sinks() {}
+
+    /** A finite stream replaces the file once the run has succeeded. Any other stream adds to it as it goes. */
+    public static Sink file(String path) {
+        return new Sink(Options.NONE.with("path", path), FileSink::new);
+    }
+
+    public static Sink file(Path path) {
+        return file(path.toString());
+    }
+
+    public static Sink standardOutput(String format) {
+        return file("-").format(format);
+    }
+
+    /** Computes every column, and keeps nothing. */
+    public static Sink discard() {
+        return new Sink(Options.NONE, options -> {
+            options.allow();
+            return new Discard();
+        });
+    }
+}

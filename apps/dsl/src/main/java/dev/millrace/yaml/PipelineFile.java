@@ -1,0 +1,59 @@
+package dev.millrace.yaml;
+
+import dev.millrace.Flow;
+import dev.millrace.Pipeline;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** Loads pipelines from YAML. Data paths are relative to the working directory, and other files to the one that names them. */
+public final class PipelineFile {
+    private PipelineFile() {}
+
+    public static Pipeline load(Path file) {
+        return load(file, Map.of());
+    }
+
+    /** The given values override the file's {@code params}. */
+    public static Pipeline load(Path file, Map<String, String> parameters) {
+        return load(new Location.OnDisk(file), parameters);
+    }
+
+    /** Loads from the class path, by a name such as {@code pipelines/watch.yaml}. */
+    public static Pipeline loadResource(String resource, Map<String, String> parameters) {
+        return load(onClassPath(resource), parameters);
+    }
+
+    /** Adds a file's steps after a flow, as {@code include} does, and gives the rows of the last one. */
+    public static Flow include(Flow input, Path file, Map<String, String> parameters) {
+        return include(input, new Location.OnDisk(file), parameters);
+    }
+
+    /** As {@link #include}, from the class path. */
+    public static Flow includeResource(Flow input, String resource, Map<String, String> parameters) {
+        return include(input, onClassPath(resource), parameters);
+    }
+
+    private static Flow include(Flow input, Location location, Map<String, String> parameters) {
+        return new StepList(new FileScope(location, parameters, "", "", 1), input.pipeline(), new HashMap<>())
+                .include(input);
+    }
+
+    private static Location onClassPath(String resource) {
+        ClassLoader loader = Objects.requireNonNullElse(
+                Thread.currentThread().getContextClassLoader(), PipelineFile.class.getClassLoader());
+        return new Location.OnClassPath(loader, resource.replaceFirst("^/", ""));
+    }
+
+    private static Pipeline load(Location location, Map<String, String> parameters) {
+        FileScope file = new FileScope(location, parameters, "", "", 0);
+        Pipeline pipeline = Pipeline.named(file.text("name")
+                .orElse(location.toString().replaceFirst(".*/", "").replaceFirst("\\.ya?ml$", "")));
+        file.item("rejects")
+                .ifPresent(item -> item.check(
+                        () -> pipeline.rejects(Path.of(file.text("rejects").orElseThrow()))));
+        new StepList(file, pipeline, new HashMap<>()).build(null);
+        return pipeline;
+    }
+}

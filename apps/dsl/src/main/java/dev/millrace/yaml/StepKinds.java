@@ -1,0 +1,158 @@
+package dev.millrace.yaml;
+
+import dev.millrace.Flow;
+import dev.millrace.Frames;
+import dev.millrace.Pipeline;
+import dev.millrace.Sink;
+import dev.millrace.Sinks;
+import dev.millrace.Source;
+import dev.millrace.Sources;
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.graph.RowStep;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Spells one step of a pipeline file as a call to the DSL. */
+final class StepKinds {
+    static final List<String> NAMES = List.of(
+            "read",
+            "write",
+            "map",
+            "select",
+            "filter",
+            "frame",
+            "explode",
+            "zip",
+            "merge",
+            "throttle",
+            "limit",
+            "latest",
+            "include");
+
+    private final String kind;
+    private final Item body;
+    private final Parameters parameters;
+
+    StepKinds(String kind, Item body, Parameters parameters) {
+        this.kind = kind;
+        this.body = body;
+        this.parameters = parameters;
+    }
+
+    /** A step's options, where a plain value is short for one key. */
+    static Options options(Item body, String shortFor, Parameters parameters) {
+        Object plain = body.plain(parameters::expand);
+        return plain instanceof Map<?, ?> map
+                ? Options.of(map)
+                : plain.equals("") ? Options.NONE : Options.NONE.with(shortFor, plain);
+    }
+
+    Flow add(Pipeline pipeline, List<Flow> inputs, String device) {
+        int most = kind.equals("read") ? 0 : kind.equals("zip") || kind.equals("merge") ? Integer.MAX_VALUE : 1;
+        if (inputs.size() > most || (inputs.isEmpty() && most > 0)) {
+            throw new PipelineException(
+                    inputs.isEmpty()
+                            ? "there is no step above it to read; start with a read"
+                            : kind + " takes " + Messages.count(most, "input") + ", not " + inputs.size());
+        }
+        if (kind.equals("write")) {
+            return device.isEmpty()
+                    ? inputs.getFirst().write(sink())
+                    : inputs.getFirst().write(sink(), device);
+        }
+        Flow flow = kind.equals("read")
+                ? pipeline.read(source())
+                : transform(inputs.getFirst(), inputs.subList(1, inputs.size()).toArray(Flow[]::new));
+        return device.isEmpty() ? flow : flow.on(device);
+    }
+
+    private Flow transform(Flow input, Flow[] others) {
+        return switch (kind) {
+            case "map" -> input.map(entries());
+            case "filter" -> input.filter(parameters.expandExpression(body.text()));
+            case "select" -> input.select(only("columns").names("columns").toArray(String[]::new));
+            case "frame" -> input.frame(frames());
+            case "explode" -> input.explode(only("column").text("column"));
+            case "throttle" -> input.throttle(only(kind).number(kind));
+            case "limit" -> input.limit(only(kind).whole(kind));
+            default -> {
+                body.map(List.of());
+                yield kind.equals("zip")
+                        ? input.zip(others)
+                        : kind.equals("merge") ? input.merge(others) : input.latest();
+            }
+        };
+    }
+
+    private Options only(String key) {
+        Options options = options(body, key, parameters);
+        options.allow(key);
+        options.value(key);
+        return options;
+    }
+
+    private List<RowStep.Entry> entries() {
+        List<RowStep.Entry> entries = new ArrayList<>();
+        body.map().forEach((column, item) -> {
+            try {
+                entries.add(new RowStep.Entry(
+                        parameters.expand(column),
+                        Expr.parse(parameters.expandExpression(item.text())),
+                        item.origin()));
+            } catch (PipelineException problem) {
+                boolean split = body.map().values().stream()
+                        .anyMatch(entry -> entry.content().equals(""));
+                throw (split ? new PipelineException(problem.getMessage() + "; " + Document.QUOTE_IT) : problem)
+                        .near(item.origin());
+            }
+        });
+        return entries;
+    }
+
+    private Frames frames() {
+        Options options = options(body, "column", parameters);
+        options.allow("column", "size", "step", "by", "tail");
+        Frames frames = Frames.of(options.text("column"), options.integer("size"))
+                .step(options.integer(options.has("step") ? "step" : "size"))
+                .by(options.names("by").toArray(String[]::new));
+        return switch (options.text("tail", "drop")) {
+            case "drop" -> frames;
+            case "pad" -> frames.padTail();
+            default -> throw Messages.unknown("tail", options.text("tail"), List.of("drop", "pad"));
+        };
+    }
+
+    private Source source() {
+        Options options = options(body, "path", parameters);
+        boolean generates = options.has("generate");
+        if (generates || !options.has("path")) {
+            options.allow(generates ? List.of("generate") : List.of("path", "generate", "format", "schema"));
+        }
+        Source source = generates ? Sources.generate() : Sources.file(options.text("path"));
+        for (Map.Entry<String, Object> option :
+                (generates ? options.nested("generate") : options).toMap().entrySet()) {
+            source = source.option(option.getKey(), option.getValue());
+        }
+        return source;
+    }
+
+    private Sink sink() {
+        Options options = options(body, "path", parameters);
+        if (options.flag("discard", false)) {
+            options.allow("discard");
+            return Sinks.discard();
+        }
+        if (!options.has("path")) {
+            options.allow("path", "discard", "format");
+        }
+        Sink sink = Sinks.file(options.text("path"));
+        for (Map.Entry<String, Object> option : options.toMap().entrySet()) {
+            sink = sink.option(option.getKey(), option.getValue());
+        }
+        return sink;
+    }
+}

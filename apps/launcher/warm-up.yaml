@@ -1,0 +1,17 @@
+# The launcher runs this once after a build, to record the classes that a usual run loads.
+params: {data: ., out: .}
+rejects: ${out}/rejects.jsonl
+steps:
+  - {id: rows, read: "${data}/warm-up.csv"}
+  - map: {q: n // (n - 2), v: f32(value) * 2 + 1}
+  - filter: site != 'none' and time > '2000-01-01'
+  - write: ${out}/warm-up.csv
+  - frame: {column: v, size: 16, by: site, tail: pad}
+  - map: {p: "log(power_spectrum(v * hann(16)) + 1)", e: "sqrt(mean(v * v))", best: "argmax(v[:4])"}
+  - write: ${out}/warm-up.jsonl
+  - select: p
+  - limit: 10
+  - write: ${out}/warm-up.npy
+  - read: {path: "${data}/warm-up.jsonl", file_column: file}
+  - explode: x
+  - write: {discard: true}

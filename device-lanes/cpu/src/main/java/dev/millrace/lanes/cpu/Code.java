@@ -1,0 +1,228 @@
+package dev.millrace.lanes.cpu;
+
+import static java.lang.constant.ConstantDescs.CD_Object;
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.Fn;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.DynamicConstantDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/**
+ * Writes the body of a {@link Routine}: loops and pointers here, and values in a subclass for scalars or for vectors.
+ * Every value has a local variable of its own. Helper methods are avoided in the generated code, because the JIT
+ * compiler soon stops inlining anything but the JDK's own vector and memory methods.
+ */
+abstract sealed class Code permits ScalarCode, VectorCode {
+    /** A local variable. For a mask, {@code type} is that of the vectors which it fits. */
+    record Value(int local, DType type, boolean isMask) {}
+
+    /** A constant number of bytes past the address in a local variable. */
+    record Address(int pointer, long offset) {
+        Address plus(long bytes) {
+            return new Address(pointer, offset + bytes);
+        }
+    }
+
+    static final ClassDesc SEGMENT = describe(MemorySegment.class);
+    static final ClassDesc MATH = describe(Math.class);
+
+    final CodeBuilder out;
+
+    /** The objects that the code refers to as constants. */
+    private final List<Object> objects;
+
+    Code(CodeBuilder out, List<Object> objects) {
+        this.out = out;
+        this.objects = objects;
+    }
+
+    static Routine generate(Blueprint blueprint, int lanes) {
+        List<Object> objects = new ArrayList<>();
+        ClassDesc name = ClassDesc.of(Code.class.getPackageName(), lanes == 1 ? "ScalarRoutine" : "VectorRoutine");
+        byte[] bytes = ClassFile.of()
+                .build(
+                        name,
+                        type -> type.withInterfaceSymbols(describe(Routine.class))
+                                .withMethodBody(
+                                        ConstantDescs.INIT_NAME,
+                                        ConstantDescs.MTD_void,
+                                        ClassFile.ACC_PUBLIC,
+                                        out -> out.aload(0)
+                                                .invokespecial(
+                                                        CD_Object, ConstantDescs.INIT_NAME, ConstantDescs.MTD_void)
+                                                .return_())
+                                .withMethodBody(
+                                        "run",
+                                        MethodTypeDesc.of(CD_void, CD_long.arrayType(), CD_int.arrayType()),
+                                        ClassFile.ACC_PUBLIC,
+                                        out -> {
+                                            blueprint.emit(
+                                                    lanes == 1
+                                                            ? new ScalarCode(out, objects)
+                                                            : VectorCode.create(out, objects, lanes));
+                                            out.return_();
+                                        }));
+        try {
+            return (Routine) MethodHandles.lookup()
+                    .defineHiddenClassWithClassData(bytes, objects, true)
+                    .lookupClass()
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("a generated kernel does not load:\n" + blueprint.listing(), e);
+        }
+    }
+
+    static ClassDesc describe(Class<?> type) {
+        return type.describeConstable().orElseThrow();
+    }
+
+    abstract int lanes();
+
+    /** A scalar in every lane. */
+    abstract Value constant(Tensor scalar);
+
+    /** Loads elements that lie {@code stride} elements apart. */
+    abstract Value load(DType type, Address address, long stride);
+
+    abstract void store(Value value, DType type, Address address);
+
+    /** Any function but a cast, on operands of the given type. */
+    abstract Value apply(Fn fn, DType type, Value... operands);
+
+    /** Converts between the types of registers. */
+    abstract Value convert(Value value, DType from, DType to);
+
+    /** Overwrites a variable, as a loop does with its running totals. */
+    abstract void assign(Value variable, Value value);
+
+    /** Scalar code in the same method. */
+    ScalarCode scalar() {
+        return new ScalarCode(out, objects);
+    }
+
+    Value constant(DType type, double value) {
+        return constant(Tensor.ofDoubles(Type.of(type), _ -> value));
+    }
+
+    /** Computes an element-wise node from the values of its sources. */
+    Value compute(Node node, Value... sources) {
+        Fn fn = ((Op.Elementwise) node.op()).fn();
+        DType type = node.sources().getLast().element();
+        return fn == Fn.CAST ? cast(sources[0], type, node.element()) : apply(fn, type, sources);
+    }
+
+    private Value cast(Value value, DType from, DType to) {
+        DType wide = Simd.register(to);
+        if (from == DType.BOOL) {
+            return apply(Fn.SELECT, wide, value, constant(wide, 1), constant(wide, 0));
+        }
+        Value converted = convert(value, Simd.register(from), to == DType.F16 ? to : wide);
+        if (to == DType.U8) {
+            return apply(Fn.AND, wide, converted, constant(wide, 0xff));
+        }
+        if (to == DType.I8 || to == DType.I16) {
+            Value spare = constant(wide, Integer.SIZE - Byte.SIZE * to.bytes());
+            return apply(Fn.SHIFT_RIGHT, wide, apply(Fn.SHIFT_LEFT, wide, converted, spare), spare);
+        }
+        return converted;
+    }
+
+    int pointerArgument(int index) {
+        out.aload(1).loadConstant(index).laload();
+        return keep(TypeKind.LONG);
+    }
+
+    int lengthArgument(int index) {
+        out.aload(2).loadConstant(index).iaload();
+        return keep(TypeKind.INT);
+    }
+
+    int integer(int value) {
+        out.loadConstant(value);
+        return keep(TypeKind.INT);
+    }
+
+    /** The pointer {@code index * strideBytes} further on. */
+    int advance(int pointer, int index, long strideBytes) {
+        if (strideBytes == 0) {
+            return pointer;
+        }
+        out.lload(pointer)
+                .iload(index)
+                .i2l()
+                .loadConstant(strideBytes)
+                .lmul()
+                .ladd()
+                .loadConstant(Raw.ADDRESS_MASK)
+                .land();
+        return keep(TypeKind.LONG);
+    }
+
+    /** {@code min(index + ahead, length - width)}: a last, partial step moves back and repeats some of the work. */
+    int clamp(int index, int ahead, int length, int width) {
+        out.iload(index)
+                .loadConstant(ahead)
+                .iadd()
+                .iload(length)
+                .loadConstant(width)
+                .isub()
+                .invokestatic(MATH, "min", MethodTypeDesc.of(CD_int, CD_int, CD_int));
+        return keep(TypeKind.INT);
+    }
+
+    /** Repeats the body, which gets the variable of the index, from one variable's value up to another's. */
+    void loop(int from, int to, int step, IntConsumer body) {
+        out.iload(from);
+        int index = keep(TypeKind.INT);
+        Label top = out.newBoundLabel();
+        Label end = out.newLabel();
+        out.iload(index).iload(to).if_icmpge(end);
+        body.accept(index);
+        out.iinc(index, step).goto_(top).labelBinding(end);
+    }
+
+    /** Moves the top of the stack to a new variable. */
+    int keep(TypeKind kind) {
+        int local = out.allocateLocal(kind);
+        out.storeLocal(kind, local);
+        return local;
+    }
+
+    void pushMemory() {
+        out.getstatic(describe(Raw.class), "ALL", SEGMENT);
+    }
+
+    void push(Address address) {
+        out.lload(address.pointer());
+        if (address.offset() != 0) {
+            out.loadConstant(address.offset()).ladd();
+        }
+    }
+
+    void pushObject(Object object, ClassDesc type) {
+        if (!objects.contains(object)) {
+            objects.add(object);
+        }
+        out.ldc(DynamicConstantDesc.ofNamed(
+                ConstantDescs.BSM_CLASS_DATA_AT, ConstantDescs.DEFAULT_NAME, type, objects.indexOf(object)));
+    }
+}

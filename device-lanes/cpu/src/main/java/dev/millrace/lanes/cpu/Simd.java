@@ -1,0 +1,56 @@
+package dev.millrace.lanes.cpu;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.ir.Fn;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import java.util.EnumSet;
+import java.util.Set;
+import jdk.incubator.vector.VectorShape;
+
+/** What the processor's vector registers can do. */
+final class Simd {
+    /** Their width, or zero where the JVM was started without the Vector API. */
+    static final int BITS =
+            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()
+                    ? VectorShape.preferredShape().vectorBitSize()
+                    : 0;
+
+    /** The element strides that a vector can be loaded at. */
+    private static final Set<Long> LOADABLE = Set.of(0L, 1L, -1L, 2L);
+
+    private static final Set<Fn> WITHOUT_INSTRUCTION = EnumSet.of(
+            Fn.FLOOR_DIV, Fn.MOD, Fn.POW, Fn.ATAN2, Fn.EXP, Fn.LOG, Fn.LOG1P, Fn.SIN, Fn.COS, Fn.TANH, Fn.ERF, Fn.RINT);
+
+    private Simd() {}
+
+    static boolean computes(Node node) {
+        return !(node.op() instanceof Op.Elementwise(Fn fn) && WITHOUT_INSTRUCTION.contains(fn))
+                && holds(node.element())
+                && node.sources().stream().allMatch(source -> holds(source.element()));
+    }
+
+    static boolean holds(DType type) {
+        return type != DType.F16 && type != DType.STRING;
+    }
+
+    static boolean loads(DType type, long stride) {
+        return type.bytes() < Integer.BYTES ? stride == 0 || stride == 1 : LOADABLE.contains(stride);
+    }
+
+    /** The type that holds a value in a register. */
+    static DType register(DType type) {
+        return switch (type) {
+            case BOOL, I8, U8, I16, I32 -> DType.I32;
+            case I64, TIMESTAMP, STRING -> DType.I64;
+            case F16, F32 -> DType.F32;
+            case F64 -> DType.F64;
+        };
+    }
+
+    /** The lanes for a loop of some length over elements of these sizes; 1 where no vector fits. */
+    static int lanes(int length, int widestBytes, int narrowestBytes) {
+        int lanes = Math.min(BITS / Byte.SIZE / widestBytes, Integer.highestOneBit(length));
+        return lanes * narrowestBytes >= Long.BYTES && lanes * widestBytes >= 16 ? lanes : 1;
+    }
+}

@@ -1,0 +1,297 @@
+package dev.millrace.lanes.cpu;
+
+import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
+import static java.lang.constant.ConstantDescs.CD_void;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.Fn;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.TypeKind;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntUnaryOperator;
+import jdk.incubator.vector.Vector;
+import jdk.incubator.vector.VectorMask;
+import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.VectorShape;
+import jdk.incubator.vector.VectorShuffle;
+import jdk.incubator.vector.VectorSpecies;
+
+/** Values as Vector API vectors that all have one number of lanes, with bools as masks. */
+final class VectorCode extends Code {
+    private static final ClassDesc VECTOR = describe(Vector.class);
+    private static final ClassDesc MASK = describe(VectorMask.class);
+    private static final ClassDesc SPECIES = describe(VectorSpecies.class);
+    private static final ClassDesc SHUFFLE = describe(VectorShuffle.class);
+    private static final ClassDesc OPERATORS = describe(VectorOperators.class);
+    private static final ClassDesc ORDER = describe(ByteOrder.class);
+
+    private final int lanes;
+
+    private VectorCode(CodeBuilder out, List<Object> objects, int lanes) {
+        super(out, objects);
+        this.lanes = lanes;
+    }
+
+    /** Returns the superclass, so that verifying a caller does not load the Vector API. */
+    static Code create(CodeBuilder out, List<Object> objects, int lanes) {
+        return new VectorCode(out, objects, lanes);
+    }
+
+    @Override
+    int lanes() {
+        return lanes;
+    }
+
+    private VectorSpecies<?> species(DType type) {
+        Class<?> lane = switch (type) {
+            case BOOL, I8, U8 -> byte.class;
+            case I16 -> short.class;
+            case I32 -> int.class;
+            case F32 -> float.class;
+            case F64 -> double.class;
+            default -> long.class;
+        };
+        return VectorSpecies.of(lane, VectorShape.forBitSize(lanes * type.bytes() * Byte.SIZE));
+    }
+
+    private ClassDesc vectorClass(DType type) {
+        return describe(species(type).vectorType().getSuperclass());
+    }
+
+    private Value result(DType type) {
+        return new Value(keep(TypeKind.REFERENCE), type, false);
+    }
+
+    private Value mask(DType type) {
+        return new Value(keep(TypeKind.REFERENCE), type, true);
+    }
+
+    @Override
+    Value constant(Tensor scalar) {
+        return broadcast(scalar().constant(scalar), scalar.type().element());
+    }
+
+    private Value broadcast(Value scalar, DType type) {
+        pushObject(species(scalar.type()), SPECIES);
+        scalar().push(scalar);
+        out.invokestatic(
+                vectorClass(scalar.type()),
+                "broadcast",
+                MethodTypeDesc.of(
+                        vectorClass(scalar.type()),
+                        SPECIES,
+                        ScalarCode.kind(type).upperBound()));
+        Value vector = result(scalar.type());
+        return type == DType.BOOL ? apply(Fn.NE, DType.I32, vector, constant(DType.I32, 0)) : vector;
+    }
+
+    @Override
+    Value load(DType type, Address address, long stride) {
+        if (stride == 0) {
+            return broadcast(scalar().load(type, address, 0), type);
+        }
+        Address lastLane = address.plus(stride < 0 ? (1L - lanes) * type.bytes() : (lanes - 1L) * type.bytes());
+        if (stride == -1) {
+            return permute(load(type, lastLane, 1), lane -> lanes - 1 - lane);
+        }
+        if (stride == 2) {
+            // The second load starts one element early, so that it ends on the last one wanted.
+            return interleave(
+                    load(type, address, 1),
+                    load(type, lastLane, 1),
+                    lane -> 2 * lane < lanes ? 2 * lane : 2 * lane + 1);
+        }
+        pushObject(species(type), SPECIES);
+        pushPlace(address);
+        out.invokestatic(
+                vectorClass(type),
+                "fromMemorySegment",
+                MethodTypeDesc.of(vectorClass(type), SPECIES, SEGMENT, CD_long, ORDER));
+        Value loaded = convert(result(type), type, Simd.register(type));
+        return switch (type) {
+            case BOOL -> apply(Fn.NE, DType.I32, loaded, constant(DType.I32, 0));
+            case U8 -> apply(Fn.AND, DType.I32, loaded, constant(DType.I32, 0xff));
+            default -> loaded;
+        };
+    }
+
+    @Override
+    void store(Value value, DType type, Address address) {
+        if (type == DType.BOOL && lanes < Long.BYTES) {
+            storeFewFlags(value, address);
+            return;
+        }
+        Value number = type == DType.BOOL
+                ? apply(Fn.SELECT, DType.I32, value, constant(DType.I32, 1), constant(DType.I32, 0))
+                : value;
+        out.aload(convert(number, number.type(), type).local());
+        pushPlace(address);
+        out.invokevirtual(VECTOR, "intoMemorySegment", MethodTypeDesc.of(CD_void, SEGMENT, CD_long, ORDER));
+    }
+
+    /** No vector is as short as two or four bytes, so a multiplication spreads the mask's bits over an integer. */
+    private void storeFewFlags(Value flags, Address address) {
+        out.aload(flags.local())
+                .invokevirtual(MASK, "toLong", MethodTypeDesc.of(CD_long))
+                .l2i()
+                .loadConstant(0x0020_4081)
+                .imul()
+                .loadConstant(0x0101_0101)
+                .iand();
+        scalar().store(scalar().result(DType.I32), lanes == 2 ? DType.I16 : DType.I32, address);
+    }
+
+    private void pushPlace(Address address) {
+        pushMemory();
+        push(address);
+        pushObject(ByteOrder.nativeOrder(), ORDER);
+    }
+
+    @Override
+    Value convert(Value value, DType from, DType to) {
+        if (species(from).equals(species(to))) {
+            return new Value(value.local(), to, false);
+        }
+        out.aload(value.local());
+        pushObject(
+                VectorOperators.Conversion.ofCast(
+                        species(from).elementType(), species(to).elementType()),
+                OPERATORS.nested("Conversion"));
+        pushObject(species(to), SPECIES);
+        out.iconst_0()
+                .invokevirtual(
+                        VECTOR,
+                        "convertShape",
+                        MethodTypeDesc.of(VECTOR, OPERATORS.nested("Conversion"), SPECIES, CD_int));
+        return result(to);
+    }
+
+    @Override
+    void assign(Value variable, Value value) {
+        out.aload(value.local()).checkcast(vectorClass(variable.type())).astore(variable.local());
+    }
+
+    @Override
+    Value apply(Fn fn, DType type, Value... operands) {
+        Value first = operands[0];
+        if (type == DType.BOOL) {
+            return onMasks(fn, operands);
+        }
+        if (fn == Fn.SELECT) {
+            out.aload(operands[2].local()).aload(operands[1].local());
+            pushMask(first, operands[1].type());
+            out.invokevirtual(VECTOR, "blend", MethodTypeDesc.of(VECTOR, VECTOR, MASK));
+            return result(operands[1].type());
+        }
+        out.aload(first.local());
+        if (fn == Fn.BITCAST) {
+            DType to = type == DType.F32
+                    ? DType.I32
+                    : type == DType.I32 ? DType.F32 : type == DType.F64 ? DType.I64 : DType.F64;
+            out.invokevirtual(
+                    VECTOR,
+                    "reinterpretAs" + vectorClass(to).displayName().replace("Vector", "s"),
+                    MethodTypeDesc.of(vectorClass(to)));
+            return result(to);
+        }
+        String role = fn.isComparison()
+                ? "Comparison"
+                : List.of("Unary", "Binary", "Ternary").get(operands.length - 1);
+        pushOperator(fn, role);
+        List<ClassDesc> parameters = new ArrayList<>(List.of(OPERATORS.nested(role)));
+        for (int i = 1; i < operands.length; i++) {
+            out.aload(operands[i].local());
+            parameters.add(VECTOR);
+        }
+        out.invokevirtual(
+                VECTOR,
+                fn.isComparison() ? "compare" : "lanewise",
+                MethodTypeDesc.of(fn.isComparison() ? MASK : VECTOR, parameters));
+        return fn.isComparison() ? mask(first.type()) : result(first.type());
+    }
+
+    private void pushOperator(Fn fn, String role) {
+        String name = fn == Fn.SHIFT_LEFT ? "LSHL" : fn == Fn.SHIFT_RIGHT ? "ASHR" : fn.name();
+        boolean associative = EnumSet.of(Fn.ADD, Fn.MUL, Fn.MIN, Fn.MAX, Fn.AND, Fn.OR, Fn.XOR)
+                .contains(fn);
+        out.getstatic(OPERATORS, name, OPERATORS.nested(associative ? "Associative" : role));
+    }
+
+    private Value onMasks(Fn fn, Value... operands) {
+        Value first = operands[0];
+        if (fn == Fn.SELECT) {
+            return onMasks(
+                    Fn.OR, onMasks(Fn.AND, first, operands[1]), onMasks(Fn.AND, onMasks(Fn.NOT, first), operands[2]));
+        }
+        out.aload(first.local());
+        if (fn == Fn.NOT) {
+            out.invokevirtual(MASK, "not", MethodTypeDesc.of(MASK));
+        } else {
+            pushMask(operands[1], first.type());
+            out.invokevirtual(MASK, fn.name().toLowerCase(Locale.ROOT), MethodTypeDesc.of(MASK, MASK));
+        }
+        return mask(first.type());
+    }
+
+    private void pushMask(Value flags, DType type) {
+        out.aload(flags.local());
+        if (flags.type() != type) {
+            pushObject(species(type), SPECIES);
+            out.invokevirtual(MASK, "cast", MethodTypeDesc.of(MASK, SPECIES));
+        }
+    }
+
+    /** A vector whose lane {@code i} is the given one's lane {@code source(i)}. */
+    Value permute(Value value, IntUnaryOperator source) {
+        out.aload(value.local());
+        pushObject(species(value.type()).shuffleFromOp(source), SHUFFLE);
+        out.invokevirtual(VECTOR, "rearrange", MethodTypeDesc.of(VECTOR, SHUFFLE));
+        return result(value.type());
+    }
+
+    /** Picks lanes from two vectors, whose lanes are numbered through. */
+    Value interleave(Value first, Value second, IntUnaryOperator source) {
+        MemorySegment indices =
+                Tensor.ofLongs(Type.of(first.type(), lanes), source::applyAsInt).data();
+        pushObject(
+                species(first.type())
+                        .fromMemorySegment(
+                                Arena.ofAuto().allocate(indices.byteSize()).copyFrom(indices),
+                                0,
+                                ByteOrder.nativeOrder()),
+                VECTOR);
+        out.aload(first.local())
+                .aload(second.local())
+                .invokevirtual(VECTOR, "selectFrom", MethodTypeDesc.of(VECTOR, VECTOR, VECTOR));
+        return result(first.type());
+    }
+
+    /** Folds the lanes into a scalar by halves, in the order that {@link Total} gives scalar code too. */
+    Value fold(Fn fn, Value value) {
+        Value folded = value;
+        for (int half = lanes / 2; half > 0; half /= 2) {
+            int distance = half;
+            folded = apply(fn, value.type(), folded, permute(folded, lane -> lane ^ distance));
+        }
+        ClassDesc type = vectorClass(value.type());
+        out.aload(folded.local())
+                .checkcast(type)
+                .iconst_0()
+                .invokevirtual(
+                        type,
+                        "lane",
+                        MethodTypeDesc.of(ScalarCode.kind(value.type()).upperBound(), CD_int));
+        return scalar().result(value.type());
+    }
+}

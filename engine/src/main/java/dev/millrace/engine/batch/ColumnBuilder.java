@@ -1,0 +1,139 @@
+package dev.millrace.engine.batch;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Elements;
+import dev.millrace.engine.data.Timestamps;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.memory.Region;
+import java.lang.foreign.MemorySegment;
+
+/** Fills one column. It takes memory on the first write, and can be used again after {@link #build}. */
+public final class ColumnBuilder implements AutoCloseable {
+    private final Type type;
+    private final DType element;
+    private final Region data;
+    private final Region text;
+    private long capacityBytes;
+    private long textBytes;
+
+    public ColumnBuilder(Allocator allocator, Type type, int capacityRows) {
+        this.type = type;
+        element = type.element();
+        data = new Region(allocator);
+        text = new Region(allocator);
+        capacity(capacityRows);
+    }
+
+    void capacity(int rows) {
+        capacityBytes = rows * type.bytes();
+    }
+
+    public Type type() {
+        return type;
+    }
+
+    /** The memory of all rows, for bulk writes. */
+    public MemorySegment data() {
+        return data.reserve(capacityBytes);
+    }
+
+    /** Sets the element at an index counted over all rows. */
+    public void setLong(long index, long value) {
+        Elements.setLong(data(), element, index, value);
+    }
+
+    /** Sets the element at an index counted over all rows. */
+    public void setDouble(long index, double value) {
+        Elements.setDouble(data(), element, index, value);
+    }
+
+    /** Marks elements as missing, and says whether their type can hold that. */
+    public boolean setMissing(long first, int count) {
+        for (long index = first; index < first + count; index++) {
+            switch (element) {
+                case F16, F32, F64 -> setDouble(index, Double.NaN);
+                case TIMESTAMP -> setLong(index, Timestamps.MISSING);
+                case STRING -> setString((int) index, "");
+                default -> {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    public void setString(int row, CharSequence value) {
+        int length = value.length();
+        MemorySegment to = text.reserve(textBytes + Integer.BYTES + length);
+        long start = textBytes + Integer.BYTES;
+        for (int i = 0; i < length; i++) {
+            char c = value.charAt(i);
+            if (c >= 0x80) {
+                setBytes(row, MemorySegment.ofArray(value.toString().getBytes(UTF_8)));
+                return;
+            }
+            to.set(JAVA_BYTE, start + i, (byte) c);
+        }
+        endString(row, length);
+    }
+
+    /** Sets a whole row from its elements, or from a string's UTF-8. */
+    public void setBytes(int row, MemorySegment bytes) {
+        long length = bytes.byteSize();
+        if (element == DType.STRING) {
+            MemorySegment.copy(
+                    bytes, 0, text.reserve(textBytes + Integer.BYTES + length), textBytes + Integer.BYTES, length);
+            endString(row, Math.toIntExact(length));
+        } else {
+            MemorySegment.copy(bytes, 0, data(), row * type.bytes(), length);
+        }
+    }
+
+    /** Copies rows of a column of the same type to a position. */
+    public void copy(Column source, int from, int rows, int at) {
+        if (element != DType.STRING) {
+            MemorySegment.copy(source.data(), from * type.bytes(), data(), at * type.bytes(), rows * type.bytes());
+            return;
+        }
+        for (int row = 0; row < rows; row++) {
+            setBytes(at + row, source.bytes(from + row));
+        }
+    }
+
+    private void endString(int row, int length) {
+        text.memory().set(JAVA_INT_UNALIGNED, textBytes, length);
+        data().setAtIndex(JAVA_LONG, row, textBytes);
+        textBytes += Integer.BYTES + length;
+    }
+
+    /** Gives all of the first rows one string, which is stored once. */
+    void fill(int rows, String value) {
+        setString(0, value);
+        MemorySegment offsets = data();
+        long offset = offsets.getAtIndex(JAVA_LONG, 0);
+        for (int row = 1; row < rows; row++) {
+            offsets.setAtIndex(JAVA_LONG, row, offset);
+        }
+    }
+
+    long textBytes() {
+        return textBytes;
+    }
+
+    public Column build(int rows) {
+        textBytes = 0;
+        return new Column(type, rows, data.detach(), element == DType.STRING ? text.detach() : null);
+    }
+
+    @Override
+    public void close() {
+        data.close();
+        text.close();
+    }
+}

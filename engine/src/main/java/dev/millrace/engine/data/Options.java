@@ -1,0 +1,147 @@
+package dev.millrace.engine.data;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** Named settings, from a pipeline file or a builder. A value is text, a number, a bool, a list or a map of these. */
+public final class Options {
+    public static final Options NONE = new Options(Map.of());
+
+    private final Map<String, Object> values;
+
+    private Options(Map<String, Object> values) {
+        this.values = values;
+    }
+
+    public static Options of(Map<?, ?> entries) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        entries.forEach((key, value) -> values.put(String.valueOf(key), requireNonNull(value)));
+        return new Options(values);
+    }
+
+    public Options with(String key, Object value) {
+        Map<String, Object> copy = new LinkedHashMap<>(values);
+        copy.put(key, value);
+        return new Options(copy);
+    }
+
+    /** Refuses any other key. */
+    public void allow(Collection<String> known) {
+        for (String key : values.keySet()) {
+            if (!known.contains(key)) {
+                throw Messages.unknown("key", key, known);
+            }
+        }
+    }
+
+    public void allow(String... known) {
+        allow(List.of(known));
+    }
+
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(values.keySet());
+    }
+
+    public boolean has(String key) {
+        return values.containsKey(key);
+    }
+
+    public Map<String, Object> toMap() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    public String text(String key) {
+        return scalar(key, value(key));
+    }
+
+    public String text(String key, String fallback) {
+        return has(key) ? text(key) : fallback;
+    }
+
+    public boolean flag(String key, boolean fallback) {
+        return switch (text(key, String.valueOf(fallback)).toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw wrong(key, "true or false");
+        };
+    }
+
+    public double number(String key) {
+        return decimal(key, "a number").doubleValue();
+    }
+
+    public long whole(String key) {
+        try {
+            return decimal(key, "a whole number").longValueExact();
+        } catch (ArithmeticException _) {
+            throw wrong(key, "a whole number");
+        }
+    }
+
+    public int integer(String key) {
+        long value = whole(key);
+        if (value != (int) value) {
+            throw wrong(key, "below 2^31");
+        }
+        return (int) value;
+    }
+
+    /** A list of names, where one name will do and a missing key gives none. */
+    public List<String> names(String key) {
+        if (values.get(key) instanceof List<?> list) {
+            return list.stream()
+                    .map(entry -> scalar(key, requireNonNull(entry)))
+                    .toList();
+        }
+        return has(key) ? List.of(text(key)) : List.of();
+    }
+
+    /** Nested settings; a missing key or an empty value gives none. */
+    public Options nested(String key) {
+        if (values.get(key) instanceof Map<?, ?> map) {
+            return of(map);
+        }
+        if (has(key) && !value(key).equals("")) {
+            throw wrong(key, "a map such as {name: value}");
+        }
+        return NONE;
+    }
+
+    public Object value(String key) {
+        Object value = values.get(key);
+        if (value == null) {
+            throw new PipelineException("'" + key + "' is missing");
+        }
+        return value;
+    }
+
+    private BigDecimal decimal(String key, String expected) {
+        try {
+            return new BigDecimal(text(key).replace("_", ""));
+        } catch (NumberFormatException _) {
+            throw wrong(key, expected);
+        }
+    }
+
+    private String scalar(String key, Object value) {
+        if (value instanceof Map || value instanceof List) {
+            throw wrong(key, "a single value");
+        }
+        return value.toString();
+    }
+
+    private PipelineException wrong(String key, String expected) {
+        return new PipelineException("'" + key + "' must be " + expected + ", not "
+                + Messages.quote(value(key).toString()));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.millrace.engine.data;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/** Timestamps as nanoseconds since the epoch, which span the years 1678 to 2261. */
+public final class Timestamps {
+    /** "No time". */
+    public static final long MISSING = Long.MIN_VALUE;
+
+    public static final long NANOS_PER_SECOND = 1_000_000_000L;
+
+    private Timestamps() {}
+
+    public static Instant toInstant(long nanos) {
+        return Instant.ofEpochSecond(0, nanos);
+    }
+
+    /** ISO 8601 in UTC, as {@link Instant#toString} spells it but several times faster. */
+    public static String format(long nanos) {
+        long seconds = Math.floorDiv(nanos, NANOS_PER_SECOND);
+        int fraction = (int) Math.floorMod(nanos, NANOS_PER_SECOND);
+        int time = Math.floorMod(seconds, 86_400);
+        LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds, 86_400));
+        char[] text = "0000-00-00T00:00:00.000000000Z".toCharArray();
+        spell(text, 4, date.getYear());
+        spell(text, 7, date.getMonthValue());
+        spell(text, 10, date.getDayOfMonth());
+        spell(text, 13, time / 3600);
+        spell(text, 16, time / 60 % 60);
+        spell(text, 19, time % 60);
+        spell(text, 29, fraction);
+        int end = fraction == 0 ? 19 : fraction % 1_000_000 == 0 ? 23 : fraction % 1000 == 0 ? 26 : 29;
+        text[end] = 'Z';
+        return new String(text, 0, end + 1);
+    }
+
+    private static void spell(char[] text, int end, int value) {
+        for (int at = end - 1, rest = value; rest > 0; at--, rest /= 10) {
+            text[at] = (char) ('0' + rest % 10);
+        }
+    }
+
+    /** Gives {@link #MISSING} for an instant out of range. */
+    public static long of(Instant instant) {
+        return of(instant.getEpochSecond(), instant.getNano());
+    }
+
+    private static long of(long seconds, int nanos) {
+        return Math.abs(seconds) < Long.MAX_VALUE / NANOS_PER_SECOND ? seconds * NANOS_PER_SECOND + nanos : MISSING;
+    }
+
+    /**
+     * Reads ISO 8601 with {@code T} or a space, or a bare date, and gives {@link #MISSING} for anything else. It is
+     * written out because readers call it for every cell, and it allocates nothing for the common forms.
+     */
+    public static long parse(CharSequence text, ZoneId zone) {
+        int length = text.length();
+        if (length < 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
+            return MISSING;
+        }
+        int year = digits(text, 0, 4);
+        int month = digits(text, 5, 2);
+        int day = digits(text, 8, 2);
+        if (year < 0
+                || month < 1
+                || month > 12
+                || day < 1
+                || day > java.time.Month.of(month).length(java.time.Year.isLeap(year))) {
+            return MISSING;
+        }
+        long seconds = LocalDate.of(year, month, day).toEpochDay() * 86_400;
+        int nanos = 0;
+        int at = 10;
+        if (at < length) {
+            char separator = text.charAt(at);
+            int hour = digits(text, 11, 2);
+            int minute = is(text, 13, ':') ? digits(text, 14, 2) : -1;
+            int second = is(text, 16, ':') ? digits(text, 17, 2) : 0;
+            at = is(text, 16, ':') ? 19 : 16;
+            if ((separator != 'T' && separator != ' ')
+                    || (hour | minute | second) < 0
+                    || hour > 23
+                    || minute > 59
+                    || second > 59) {
+                return MISSING;
+            }
+            seconds += hour * 3600L + minute * 60L + second;
+            if (at == 19 && (is(text, at, '.') || is(text, at, ','))) {
+                at++;
+                for (int scale = 100_000_000; scale > 0 && digits(text, at, 1) >= 0; scale /= 10) {
+                    nanos += digits(text, at++, 1) * scale;
+                }
+            }
+        }
+        int offset = at < length ? offset(text, at) : localOffset(seconds, zone);
+        return offset == Integer.MIN_VALUE ? MISSING : of(seconds - offset, nanos);
+    }
+
+    private static int localOffset(long localSeconds, ZoneId zone) {
+        return zone instanceof ZoneOffset fixed
+                ? fixed.getTotalSeconds()
+                : zone.getRules()
+                        .getOffset(LocalDateTime.ofEpochSecond(localSeconds, 0, ZoneOffset.UTC))
+                        .getTotalSeconds();
+    }
+
+    private static int offset(CharSequence text, int from) {
+        int at = is(text, from, ' ') ? from + 1 : from;
+        int rest = text.length() - at;
+        if ((rest == 1 && is(text, at, 'Z'))
+                || (rest == 3 && is(text, at, 'U') && is(text, at + 1, 'T') && is(text, at + 2, 'C'))) {
+            return 0;
+        }
+        int hours = digits(text, at + 1, 2);
+        int minutes = rest == 3
+                ? 0
+                : rest == 5 || (rest == 6 && is(text, at + 3, ':')) ? digits(text, text.length() - 2, 2) : -1;
+        int sign = is(text, at, '+') ? 1 : is(text, at, '-') ? -1 : 0;
+        return sign == 0 || (hours | minutes) < 0 || hours > 18 || minutes > 59
+                ? Integer.MIN_VALUE
+                : sign * (hours * 3600 + minutes * 60);
+    }
+
+    private static boolean is(CharSequence text, int at, char wanted) {
+        return at < text.length() && text.charAt(at) == wanted;
+    }
+
+    private static int digits(CharSequence text, int from, int count) {
+        int value = 0;
+        for (int at = from; at < from + count; at++) {
+            int digit = at < text.length() ? text.charAt(at) - '0' : -1;
+            if (digit < 0 || digit > 9) {
+                return -1;
+            }
+            value = value * 10 + digit;
+        }
+        return value;
+    }
+}

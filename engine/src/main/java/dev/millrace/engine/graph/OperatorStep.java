@@ -1,0 +1,36 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.engine.data.Schema;
+import java.util.List;
+import java.util.Set;
+
+/** A step that holds state, and so runs on one lane. */
+public non-sealed interface OperatorStep extends Step {
+    /** How a step changes the flow of rows around it, which the scheduler plans for. */
+    enum Trait {
+        /** Its output shares the memory of its input's batches, and has no more rows to a batch. */
+        FORWARDS_BATCHES,
+        /** It may end before its input does, so a bad row upstream counts only if it is reached. */
+        ENDS_EARLY,
+        /** It drops rows while downstream is busy, which is of use only if little queues up there. */
+        DROPS_STALE_ROWS,
+        /** It refuses one input while it waits for another. */
+        ALIGNS_INPUTS
+    }
+
+    Operator open(StepContext context);
+
+    default Set<Trait> traits() {
+        return Set.of();
+    }
+
+    /** The most rows that this step lets through in a second. */
+    default double rowsPerSecond() {
+        return Double.POSITIVE_INFINITY;
+    }
+
+    /** The state held for one key, or for all rows if there are no keys. */
+    default long stateBytes(List<Schema> inputs) {
+        return 0;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.error.Origin;
+import dev.millrace.engine.expr.Expr;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps that are made of expressions alone, and so fuse into one kernel. */
+public sealed interface RowStep extends Step {
+    /** Adds this step to a chain. */
+    void fuse(Fusion chain);
+
+    @Override
+    default Schema schema(List<Schema> inputs) {
+        Fusion chain = new Fusion(inputs.getFirst());
+        fuse(chain);
+        return chain.schema();
+    }
+
+    /** This step without the work that no wanted column needs. */
+    RowStep prune(Set<String> wanted);
+
+    /** One column of a map, with its own line where that is known. */
+    record Entry(String column, Expr value, @Nullable Origin line) {}
+
+    /** Adds or replaces columns; a later entry sees an earlier one. */
+    record Compute(List<Entry> entries, Map<String, Tensor> constants) implements RowStep {
+
+        @Override
+        public void fuse(Fusion chain) {
+            entries.forEach(entry -> chain.compute(entry, constants));
+        }
+
+        @Override
+        public RowStep prune(Set<String> wanted) {
+            return new Compute(live(new HashSet<>(wanted)), constants);
+        }
+
+        @Override
+        public Set<String> needs(Schema input, Set<String> wanted) {
+            Set<String> needed = new HashSet<>(wanted);
+            live(needed);
+            return needed;
+        }
+
+        /** The entries that matter. Turns the set of wanted columns into that of the needed ones. */
+        private List<Entry> live(Set<String> columns) {
+            List<Entry> live = new ArrayList<>();
+            for (Entry entry : entries.reversed()) {
+                if (columns.remove(entry.column())) {
+                    columns.addAll(entry.value().names());
+                    live.add(entry);
+                }
+            }
+            return List.copyOf(live.reversed());
+        }
+    }
+
+    record Filter(Expr condition, Map<String, Tensor> constants) implements RowStep {
+
+        @Override
+        public void fuse(Fusion chain) {
+            chain.filter(condition, constants);
+        }
+
+        @Override
+        public RowStep prune(Set<String> wanted) {
+            return this;
+        }
+
+        @Override
+        public Set<String> needs(Schema input, Set<String> wanted) {
+            return Stream.concat(wanted.stream(), condition.names().stream()).collect(Collectors.toSet());
+        }
+    }
+
+    record Select(List<String> names) implements RowStep {
+
+        @Override
+        public void fuse(Fusion chain) {
+            chain.select(names);
+        }
+
+        @Override
+        public RowStep prune(Set<String> wanted) {
+            return new Select(names.stream().filter(wanted::contains).toList());
+        }
+
+        @Override
+        public Set<String> needs(Schema input, Set<String> wanted) {
+            return wanted;
+        }
+    }
+}

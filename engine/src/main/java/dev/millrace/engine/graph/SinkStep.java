@@ -1,0 +1,24 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.Schema;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Where rows go. */
+public non-sealed interface SinkStep extends Step {
+
+    @Override
+    default Schema schema(List<Schema> inputs) {
+        return inputs.getFirst();
+    }
+
+    /** Starts the output for one run, before any source starts. */
+    Output<Batch> open(Schema schema, Extent extent) throws IOException;
+
+    /** The files written. */
+    default List<Path> files() {
+        return List.of();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.engine.data.Schema;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/** What a vertex does. A step is a description: it holds no state and can be run any number of times. */
+public sealed interface Step permits RowStep, SourceStep, SinkStep, OperatorStep, TransformStep {
+    /**
+     * Checks the step against its inputs and gives its output. It is asked again once unread columns have been pruned
+     * from the inputs.
+     */
+    Schema schema(List<Schema> inputs);
+
+    /** The columns needed from an input so that the wanted ones can be made. */
+    default Set<String> needs(Schema input, Set<String> wanted) {
+        return Set.copyOf(input.names());
+    }
+
+    default Extent extent(List<Extent> inputs) {
+        return Collections.max(inputs);
+    }
+}

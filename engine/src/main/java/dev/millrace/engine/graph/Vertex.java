@@ -1,0 +1,45 @@
+package dev.millrace.engine.graph;
+
+import dev.millrace.engine.batch.StepLabel;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.PipelineException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A step in its place. Its inputs are positions of earlier vertices in the graph. */
+public record Vertex(
+        StepLabel label,
+        Step step,
+        List<Integer> inputs,
+        Schema schema,
+        Extent extent,
+        @Nullable DeviceName device) {
+    /** Types a step against the vertices that it reads. */
+    public static Vertex of(StepLabel label, Step step, List<Integer> inputs, List<Vertex> earlier) {
+        List<Vertex> read = inputs.stream().map(earlier::get).toList();
+        try {
+            Schema schema = step.schema(read.stream().map(Vertex::schema).toList());
+            return new Vertex(
+                    label,
+                    step,
+                    List.copyOf(inputs),
+                    schema,
+                    step.extent(read.stream().map(Vertex::extent).toList()),
+                    null);
+        } catch (PipelineException problem) {
+            throw label.mistake(problem);
+        }
+    }
+
+    public Vertex named(String name) {
+        return new Vertex(new StepLabel(name, label.origin()), step, inputs, schema, extent, device);
+    }
+
+    public Vertex on(DeviceName demand) {
+        return new Vertex(label, step, inputs, schema, extent, demand);
+    }
+
+    public boolean has(OperatorStep.Trait trait) {
+        return step instanceof OperatorStep operator && operator.traits().contains(trait);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.engine.io;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.Emitter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+
+/** A file format. Formats are found through {@link java.util.ServiceLoader}. */
+public interface Format {
+    /** Its names, which are also its file extensions. */
+    List<String> names();
+
+    /** The options of its own that {@code read} takes. */
+    default List<String> readOptions() {
+        return List.of();
+    }
+
+    /** The options of its own that {@code write} takes. */
+    default List<String> writeOptions() {
+        return List.of();
+    }
+
+    /** Whether a file is whole after every batch, so that an endless run can add to it. */
+    default boolean appends() {
+        return false;
+    }
+
+    /** Finds the schema that the inputs share, under one of this format's names. */
+    Decoder decoder(String name, List<Input> inputs, Options options) throws IOException;
+
+    /** Checks that a stream can be written, and gives the encoder for one output. It holds nothing until used. */
+    Encoder encoder(String name, Schema schema, Options options);
+
+    /** Reads inputs of a known schema, in any number of runs. */
+    interface Decoder {
+        Schema schema();
+
+        /** Writes an input's rows to the first columns of the emitter. */
+        void read(Input input, Emitter out) throws IOException;
+    }
+
+    /** Turns batches into the bytes of one output. */
+    interface Encoder {
+        /**
+         * The first bytes of the output. Where the format does not append, they are asked for again at the end, and may
+         * then differ in anything but length.
+         */
+        default byte[] header() {
+            return new byte[0];
+        }
+
+        /** Borrows a batch, and has written all of it to the stream on return. */
+        void write(Batch batch, OutputStream out) throws IOException;
+
+        default void finish(OutputStream out) throws IOException {}
+
+        /** Frees what is held, whether or not the output was finished. */
+        default void close() {}
+    }
+}

@@ -1,0 +1,48 @@
+package dev.millrace.engine.plan;
+
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.graph.RowStep;
+import dev.millrace.engine.graph.Step;
+import dev.millrace.engine.graph.TransformStep;
+import dev.millrace.engine.graph.Vertex;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps that run as one: a fused chain, or a single step of another kind.
+ *
+ * @param lanes where it runs; none for a source or sink, which has a thread of its own
+ * @param reason why it runs there
+ */
+public record Stage(
+        List<Vertex> steps,
+        List<Edge> inputs,
+        Schema schema,
+        @Nullable Chain chain,
+        List<Lane> lanes,
+        String reason) {
+    /** The columns that a stage takes from an earlier one, which is named by its position in the plan. */
+    public record Edge(int from, Schema schema) {}
+
+    public Vertex last() {
+        return steps.getLast();
+    }
+
+    public Step step() {
+        return last().step();
+    }
+
+    /** Whether several batches may be worked on at once. */
+    public boolean isStateless() {
+        return step() instanceof RowStep || step() instanceof TransformStep;
+    }
+
+    /** The names of its steps. */
+    public String title() {
+        List<String> names = steps.stream().map(vertex -> vertex.label().name()).toList();
+        return names.size() <= 4
+                ? String.join(" + ", names)
+                : names.getFirst() + " + " + (names.size() - 2) + " more + " + names.getLast();
+    }
+}

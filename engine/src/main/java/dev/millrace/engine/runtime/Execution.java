@@ -1,0 +1,168 @@
+package dev.millrace.engine.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
+import dev.millrace.engine.graph.Extent;
+import dev.millrace.engine.graph.SinkStep;
+import dev.millrace.engine.graph.SourceStep;
+import dev.millrace.engine.memory.Pool;
+import dev.millrace.engine.plan.Plan;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a plan. The first of success, failure and cancellation decides how it ends; then the gate closes, and when
+ * the last task has left, the outputs are settled and all memory is freed.
+ */
+public final class Execution {
+    private final Plan plan;
+    private final Pool pool;
+    private final Outputs outputs = new Outputs();
+    private final Gate gate = new Gate(this::fail, this::settleLater);
+    private final Wiring wiring = new Wiring(this, gate);
+    private final List<Meter> meters = new ArrayList<>();
+    private final AtomicLong openSinks;
+    private final AtomicReference<@Nullable Optional<RuntimeException>> verdict = new AtomicReference<>();
+    private final CompletableFuture<Summary> end = new CompletableFuture<>();
+    private final long startNs = System.nanoTime();
+    private volatile boolean stopping;
+
+    private Execution(Plan plan) {
+        this.plan = plan;
+        pool = new Pool(plan.settings().memoryBytes(), plan.memoryBound());
+        openSinks = new AtomicLong(plan.stages().stream()
+                .filter(stage -> stage.step() instanceof SinkStep)
+                .count());
+        plan.stages().forEach(stage -> meters.add(new Meter(stage, plan.flows().get(meters.size()), this)));
+    }
+
+    /** Starts a run, or throws a {@link PipelineException} if an output cannot be opened. */
+    public static Execution start(Plan plan) {
+        Execution run = new Execution(plan);
+        run.gate.run(() -> {
+            Optional.ofNullable(plan.rejects())
+                    .ifPresent(sink -> run.outputs.open(sink, plan.isFinite() ? Extent.FINITE : Extent.OPEN));
+            run.wiring.start(run.meters);
+        });
+        if (Objects.requireNonNullElse(run.verdict.get(), Optional.empty()).orElse(null)
+                instanceof PipelineException mistake) {
+            run.end.exceptionally(_ -> run.progress()).join();
+            throw mistake;
+        }
+        return run;
+    }
+
+    /** Completes once everything is written and freed. */
+    public CompletableFuture<Summary> end() {
+        return end.copy();
+    }
+
+    /** Ends the sources, and lets the rows in flight reach the sinks. */
+    public void stop() {
+        stopping = true;
+        wiring.stopSources();
+    }
+
+    /** Ends at once, and commits nothing. */
+    public void cancel() {
+        fail(new RunException("the run was cancelled"));
+    }
+
+    public Summary progress() {
+        List<Summary.StageFigures> figures = meters.stream().map(Meter::figures).toList();
+        long read = 0;
+        long written = 0;
+        for (int i = 0; i < figures.size(); i++) {
+            read += plan.stages().get(i).step() instanceof SourceStep
+                    ? figures.get(i).rowsIn()
+                    : 0;
+            written += plan.stages().get(i).step() instanceof SinkStep
+                    ? figures.get(i).rowsOut()
+                    : 0;
+        }
+        return new Summary(
+                read,
+                written,
+                outputs.rejected(),
+                Duration.ofNanos(System.nanoTime() - startNs),
+                wiring.wasCutShort(),
+                pool.usedBytes(),
+                pool.peakBytes(),
+                figures);
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public Pool pool() {
+        return pool;
+    }
+
+    Outputs outputs() {
+        return outputs;
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    void sinkEnded() {
+        if (openSinks.decrementAndGet() == 0) {
+            decide(Optional.empty());
+        }
+    }
+
+    void fail(Throwable failure) {
+        decide(Optional.of(
+                failure instanceof RunException || failure instanceof PipelineException
+                        ? (RuntimeException) failure
+                        : new RunException(Messages.reason(failure), failure)));
+    }
+
+    private void decide(Optional<RuntimeException> failure) {
+        if (verdict.compareAndSet(null, failure)) {
+            wiring.halt();
+            gate.close();
+        }
+    }
+
+    /** Settling does I/O, so it cannot run on a lane, nor on a thread that was interrupted. */
+    private void settleLater() {
+        Thread.ofPlatform().daemon().name("millrace-end").start(this::settle);
+    }
+
+    private void settle() {
+        Optional<? extends Exception> failure = requireNonNull(verdict.get());
+        try (pool) {
+            wiring.close();
+            // Half of a finite job must not take the place of an earlier, whole result.
+            if (failure.isEmpty() && !(plan.isFinite() && wiring.wasCutShort())) {
+                outputs.commit();
+            }
+        } catch (IOException | RuntimeException problem) {
+            failure = failure.isPresent() ? failure : Optional.of(problem);
+        }
+        Optional<IOException> closing = outputs.close();
+        Exception first = failure.isPresent() ? failure.get() : closing.orElse(null);
+        if (first == null) {
+            end.complete(progress());
+        } else {
+            end.completeExceptionally(
+                    first instanceof IOException
+                            ? new RunException("cannot write: " + Messages.reason(first), first)
+                            : first);
+        }
+    }
+}

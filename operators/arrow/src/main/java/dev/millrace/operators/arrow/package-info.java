@@ -1,0 +1,5 @@
+/** Arrow's IPC files and streams. */
+@NullMarked
+package dev.millrace.operators.arrow;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,55 @@
+package dev.millrace.operators.core;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.StepContext;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Stacks each key's consecutive values on a new first axis.
+ *
+ * @param step the rows from the start of one frame to the start of the next
+ * @param padsTail whether rows that no frame covered at the end make one more frame, filled up with zeros
+ */
+public record Frame(String column, int size, int step, List<String> keys, boolean padsTail) implements OperatorStep {
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        Schema input = inputs.getFirst();
+        if (size < 1 || step < 1) {
+            throw new PipelineException("a frame's size and step must be at least 1, not " + size + " and " + step);
+        }
+        KeyTable.check(input, keys);
+        if (keys.contains(column)) {
+            throw new PipelineException(Messages.quote(column) + " cannot be both the framed column and a key");
+        }
+        Type type = input.type(column);
+        return input.with(column, type.with(type.shape().splice(0, 0, size)));
+    }
+
+    @Override
+    public Set<String> needs(Schema input, Set<String> wanted) {
+        return Stream.of(wanted, keys, List.of(column))
+                .flatMap(Collection::stream)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public long stateBytes(List<Schema> inputs) {
+        return Batch.footprint(schema(inputs).types(), 1) + KeyTable.FIRST_BYTES;
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        return new Framing(this, context);
+    }
+}

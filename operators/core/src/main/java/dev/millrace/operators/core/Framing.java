@@ -1,0 +1,178 @@
+package dev.millrace.operators.core;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.BatchBuilder;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.StepContext;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The running state of a {@link Frame}. Each key has a record: three counters, then the values gathered so far. Rows
+ * that follow one another under one key are copied together.
+ */
+final class Framing extends OneBatchOperator {
+    /** How many values have been gathered. */
+    private static final long GATHERED = 0;
+
+    /** How many of those no frame has covered yet. */
+    private static final long UNCOVERED = 4;
+
+    /** How many rows to pass over first, where the step is longer than a frame. */
+    private static final long TO_SKIP = 8;
+
+    private static final long VALUES = 16;
+
+    private final Frame frame;
+    private final StepContext context;
+    private final int column;
+    private final long width;
+    private final long frameBytes;
+    private final KeyTable keys;
+    private final Records records;
+    private final @Nullable LastRows lastRows;
+    private int[] keyOfRow = new int[0];
+    private long skipped;
+
+    /** After the input has ended, the first key whose tail has not been dealt with; until then, -1. */
+    private int nextTail = -1;
+
+    Framing(Frame frame, StepContext context) {
+        this.frame = frame;
+        this.context = context;
+        Schema input = context.inputs().getFirst();
+        column = input.indexOf(frame.column());
+        width = input.type(column).bytes();
+        frameBytes = frame.size() * width;
+        keys = new KeyTable(context.pool(), input, frame.keys());
+        records = new Records(context.pool(), VALUES + frameBytes);
+        lastRows = frame.padsTail() ? new LastRows(context.pool(), input, column) : null;
+    }
+
+    @Override
+    public void accept(int input, Batch batch) {
+        super.accept(input, batch);
+        keyOfRow = keys.resolve(batch);
+        records.growTo(keys.size());
+        if (lastRows != null) {
+            lastRows.remember(batch, keyOfRow, keys.size());
+        }
+    }
+
+    @Override
+    public void finish(int input) {
+        nextTail = 0;
+        context.count("rows between frames", skipped);
+    }
+
+    @Override
+    public boolean hasOutput() {
+        return super.hasOutput() || (nextTail >= 0 && nextTail < keys.size());
+    }
+
+    @Override
+    public Batch poll(long nowNs) {
+        return nextTail < 0 ? frames() : tails();
+    }
+
+    private Batch frames() {
+        Batch batch = held.batch();
+        int room = (int) Math.min(
+                context.batchRows(), Math.min(held.rows(), (long) held.rows() / frame.step() + keys.size()));
+        Column frames = Column.allocate(context.pool(), context.output().type(column), room);
+        int[] lastRowOfFrame = new int[room];
+        int count = 0;
+        int row = held.next();
+        MemorySegment values = batch.column(column).data();
+        while (row < batch.rows() && count < room) {
+            MemorySegment page = records.page(keyOfRow[row]);
+            long at = records.offset(keyOfRow[row]);
+            row += gather(page, at, values, row, batch.rows());
+            if (page.get(JAVA_INT_UNALIGNED, at + GATHERED) == frame.size()) {
+                MemorySegment.copy(page, at + VALUES, frames.data(), count * frameBytes, frameBytes);
+                lastRowOfFrame[count++] = row - 1;
+                slide(page, at);
+            }
+        }
+        Batch framed = batch.copyRows(context.pool(), lastRowOfFrame, count, column, frames.view(0, count));
+        frames.release();
+        held.skip(row - held.next());
+        return framed;
+    }
+
+    /** Uses rows of one key, up to the end of its frame or gap, and says how many. */
+    private int gather(MemorySegment page, long at, MemorySegment values, int first, int end) {
+        int toSkip = page.get(JAVA_INT_UNALIGNED, at + TO_SKIP);
+        int gathered = page.get(JAVA_INT_UNALIGNED, at + GATHERED);
+        int most = Math.min(end - first, toSkip > 0 ? toSkip : frame.size() - gathered);
+        int run = keys.size() == 1 ? most : runLength(first, most);
+        if (toSkip > 0) {
+            page.set(JAVA_INT_UNALIGNED, at + TO_SKIP, toSkip - run);
+            skipped += run;
+        } else {
+            MemorySegment.copy(values, first * width, page, at + VALUES + gathered * width, run * width);
+            page.set(JAVA_INT_UNALIGNED, at + GATHERED, gathered + run);
+            page.set(JAVA_INT_UNALIGNED, at + UNCOVERED, page.get(JAVA_INT_UNALIGNED, at + UNCOVERED) + run);
+        }
+        return run;
+    }
+
+    private int runLength(int first, int most) {
+        if (most == 1 || keyOfRow[first + 1] != keyOfRow[first]) {
+            return 1;
+        }
+        int change = Arrays.mismatch(keyOfRow, first, first + most - 1, keyOfRow, first + 1, first + most);
+        return change < 0 ? most : change + 1;
+    }
+
+    private void slide(MemorySegment page, long at) {
+        int kept = Math.max(0, frame.size() - frame.step());
+        MemorySegment.copy(page, at + VALUES + frameBytes - kept * width, page, at + VALUES, kept * width);
+        page.set(JAVA_INT_UNALIGNED, at + GATHERED, kept);
+        page.set(JAVA_INT_UNALIGNED, at + UNCOVERED, 0);
+        page.set(JAVA_INT_UNALIGNED, at + TO_SKIP, Math.max(0, frame.step() - frame.size()));
+    }
+
+    /** Deals with the rows left over, in the order that their keys first came. */
+    private Batch tails() {
+        try (BatchBuilder out = new BatchBuilder(
+                context.pool(),
+                context.label(),
+                context.output().types(),
+                Math.min(context.batchRows(), keys.size() - nextTail))) {
+            out.place("the padded tail of key number");
+            long dropped = 0;
+            for (; nextTail < keys.size() && !out.isFull(); nextTail++) {
+                MemorySegment page = records.page(nextTail);
+                long at = records.offset(nextTail);
+                int uncovered = page.get(JAVA_INT_UNALIGNED, at + UNCOVERED);
+                if (lastRows == null) {
+                    dropped += uncovered;
+                } else if (uncovered > 0) {
+                    MemorySegment values = page.asSlice(at + VALUES, frameBytes);
+                    values.asSlice(page.get(JAVA_INT_UNALIGNED, at + GATHERED) * width)
+                            .fill((byte) 0);
+                    out.column(column).setBytes(out.rows(), values);
+                    lastRows.write(nextTail, out);
+                    out.endRows(1, nextTail + 1L);
+                }
+            }
+            context.count("rows after the last frame", dropped);
+            return out.build().good();
+        }
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        keys.close();
+        records.close();
+        if (lastRows != null) {
+            lastRows.close();
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.millrace.operators.core;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.Extent;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.StepContext;
+import java.util.List;
+import java.util.Set;
+
+/** Ends a stream after some rows, and cancels what feeds it. */
+public record Limit(long rows) implements ForwardingStep {
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        if (rows < 0) {
+            throw new PipelineException("the limit must not be negative");
+        }
+        return inputs.getFirst();
+    }
+
+    @Override
+    public Extent extent(List<Extent> inputs) {
+        return Extent.FINITE;
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return Set.of(Trait.FORWARDS_BATCHES, Trait.ENDS_EARLY);
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        return new OneBatchOperator() {
+            private long left = rows;
+
+            @Override
+            public Batch poll(long nowNs) {
+                Batch allowed = held.take(left);
+                held.clear();
+                left -= allowed.rows();
+                return allowed;
+            }
+
+            @Override
+            public boolean isSatisfied() {
+                return left == 0;
+            }
+        };
+    }
+}

@@ -1,0 +1,123 @@
+package dev.millrace.operators.core;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
+import dev.millrace.engine.graph.Extent;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.StepContext;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.Set;
+
+/** Pairs the rows of several streams by position, without copying them. */
+public record Zip() implements ForwardingStep {
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        if (inputs.size() < 2) {
+            throw new PipelineException("zip needs two or more inputs, as in from: [a, b]");
+        }
+        SequencedMap<String, Type> columns = new LinkedHashMap<>();
+        inputs.forEach(input -> input.toMap().forEach((name, type) -> {
+            if (columns.put(name, type) != null) {
+                throw new PipelineException(
+                        "two inputs of the zip have a column " + Messages.quote(name) + "; leave one out with select");
+            }
+        }));
+        return new Schema(columns);
+    }
+
+    @Override
+    public Extent extent(List<Extent> inputs) {
+        return Collections.min(inputs);
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return Set.of(Trait.FORWARDS_BATCHES, Trait.ALIGNS_INPUTS);
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        return new Pairing(context);
+    }
+
+    private static final class Pairing implements Operator {
+        private final StepContext context;
+        private final List<Remainder> sides;
+        private int firstEnded = -1;
+        private long paired;
+
+        Pairing(StepContext context) {
+            this.context = context;
+            sides = context.inputs().stream().map(_ -> new Remainder()).toList();
+        }
+
+        /** Inputs are filled from the left, so that bad rows of several inputs always come in one order. */
+        @Override
+        public boolean wants(int input) {
+            for (int earlier = 0; earlier < input && firstEnded < 0; earlier++) {
+                if (sides.get(earlier).rows() == 0) {
+                    return false;
+                }
+            }
+            return sides.get(input).rows() == 0;
+        }
+
+        @Override
+        public void accept(int input, Batch batch) {
+            sides.get(input).hold(batch);
+            checkLengths();
+        }
+
+        @Override
+        public void finish(int input) {
+            firstEnded = firstEnded < 0 ? input : firstEnded;
+            checkLengths();
+        }
+
+        private void checkLengths() {
+            for (int input = 0; input < sides.size() && firstEnded >= 0; input++) {
+                Remainder side = sides.get(input);
+                if (side.rows() > 0 && !context.isStopping()) {
+                    throw new RunException("the inputs of the zip differ in length: input " + (firstEnded + 1)
+                            + " ended after " + Messages.count(paired, "row") + ", but input " + (input + 1)
+                            + " has more; cut the longer one with limit");
+                }
+                context.count("rows left unpaired by the stop", side.rows());
+                side.clear();
+            }
+        }
+
+        @Override
+        public boolean hasOutput() {
+            return sides.stream().allMatch(side -> side.rows() > 0);
+        }
+
+        @Override
+        public Batch poll(long nowNs) {
+            int rows = sides.stream().mapToInt(Remainder::rows).min().orElseThrow();
+            List<Batch> parts = sides.stream().map(side -> side.take(rows)).toList();
+            Batch joined = parts.getFirst()
+                    .withColumns(parts.stream()
+                            .flatMap(part -> part.columns().stream())
+                            .map(Column::share)
+                            .toList());
+            parts.forEach(Batch::release);
+            paired += rows;
+            return joined;
+        }
+
+        @Override
+        public void close() {
+            sides.forEach(Remainder::clear);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.millrace.operators.files;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.Extent;
+import dev.millrace.engine.graph.Output;
+import dev.millrace.engine.graph.SinkStep;
+import dev.millrace.engine.io.Format;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Writes a file or standard output. A finite stream replaces the file when the run succeeds; any other adds to it. */
+public final class FileSink implements SinkStep {
+    private final Options options;
+    private final OutputTarget target;
+    private final Formats.Named named;
+
+    /** A {@code path} of {@code -} is standard output. */
+    public FileSink(Options options) {
+        this.options = options;
+        target = new OutputTarget(options.text("path"));
+        named = Formats.find(target.name(), options);
+        options.allow(Stream.concat(Stream.of("path", "format"), named.format().writeOptions().stream())
+                .toList());
+    }
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        named.format().encoder(named.name(), inputs.getFirst(), options).close();
+        return inputs.getFirst();
+    }
+
+    @Override
+    public Extent extent(List<Extent> inputs) {
+        if (inputs.getFirst() == Extent.ENDLESS && !named.format().appends()) {
+            throw new PipelineException("an endless stream cannot be written as " + named.name()
+                    + ", which is whole only at its end; add a limit, or write csv or jsonl");
+        }
+        return inputs.getFirst();
+    }
+
+    @Override
+    public List<Path> files() {
+        return List.of(target.path());
+    }
+
+    @Override
+    public Output<Batch> open(Schema schema, Extent extent) throws IOException {
+        Format.Encoder encoder = named.format().encoder(named.name(), schema, options);
+        return new FileOutput<>(
+                new Destination(target, encoder.header(), named.format().appends(), extent)) {
+            @Override
+            void encode(Batch batch, OutputStream out) throws IOException {
+                encoder.write(batch, out);
+            }
+
+            @Override
+            public void prepare() throws IOException {
+                encoder.finish(destination.stream());
+                destination.prepare(encoder.header());
+            }
+
+            @Override
+            public void close() throws IOException {
+                encoder.close();
+                super.close();
+            }
+        };
+    }
+}

@@ -1,0 +1,93 @@
+package dev.millrace.operators.files;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.graph.Emitter;
+import dev.millrace.engine.graph.Extent;
+import dev.millrace.engine.graph.SourceStep;
+import dev.millrace.engine.io.Format;
+import dev.millrace.engine.io.Input;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Reads a file, the files of a glob in name order, or standard input. */
+public final class FileSource implements SourceStep {
+    private static final List<String> OPTIONS = List.of("path", "format", "file_column", "finite");
+
+    /** By the name that {@code file_column} gives. */
+    private final Map<String, FileInput> inputs = new LinkedHashMap<>();
+
+    private final Format.Decoder decoder;
+    private final Schema schema;
+    private final boolean finite;
+
+    /** Finds the files and their schema. A {@code path} of {@code -} is standard input. */
+    public FileSource(Options options) {
+        try {
+            String path = options.text("path");
+            if (path.equals("-")) {
+                inputs.put(path, FileInput.standard());
+            } else {
+                Glob.expand(path).forEach((name, file) -> inputs.put(name, FileInput.of(file)));
+            }
+            Formats.Named named = Formats.find(inputs.values().iterator().next().name(), options);
+            options.allow(Stream.concat(OPTIONS.stream(), named.format().readOptions().stream())
+                    .toList());
+            for (FileInput input : inputs.values()) {
+                if (inputs.size() > 1
+                        && !Formats.find(input.name(), options).name().equals(named.name())) {
+                    throw new PipelineException(path + " matches files of several formats, such as " + input.name());
+                }
+            }
+            decoder = named.format().decoder(named.name(), List.copyOf(inputs.values()), options);
+        } catch (IOException | UncheckedIOException | InvalidPathException problem) {
+            throw new PipelineException("cannot read: " + Messages.reason(problem), problem);
+        }
+        String fileColumn = options.text("file_column", "");
+        if (decoder.schema().has(fileColumn)) {
+            throw new PipelineException(
+                    "'file_column' must be a new name, but the input has a column " + Messages.quote(fileColumn));
+        }
+        schema = fileColumn.isEmpty() ? decoder.schema() : decoder.schema().with(fileColumn, Type.of(DType.STRING));
+        finite = options.flag("finite", inputs.values().stream().allMatch(Input::isRepeatable));
+    }
+
+    @Override
+    public Schema schema(List<Schema> none) {
+        return schema;
+    }
+
+    @Override
+    public Extent extent(List<Extent> none) {
+        return finite ? Extent.FINITE : Extent.OPEN;
+    }
+
+    @Override
+    public List<Path> files() {
+        return inputs.values().stream().map(FileInput::path).toList();
+    }
+
+    @Override
+    public void produce(Emitter out) throws IOException {
+        for (Map.Entry<String, FileInput> input : inputs.entrySet()) {
+            if (schema.size() > decoder.schema().size()) {
+                out.rows().constant(schema.size() - 1, input.getKey());
+            }
+            input.getValue().named(_ -> {
+                decoder.read(input.getValue(), out);
+                return out;
+            });
+            out.flush();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.millrace.operators.files;
+
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** What an output's path names: a file, a device or pipe, or with {@code -} standard output. */
+record OutputTarget(String name) {
+    OutputTarget {
+        Path parent = Path.of(name).toAbsolutePath().getParent();
+        if (Files.isDirectory(Path.of(name))) {
+            throw new PipelineException("cannot write: " + Messages.quote(name) + " is a directory");
+        }
+        if (parent != null && !Files.isDirectory(parent)) {
+            throw new PipelineException("cannot write " + name + ": there is no directory "
+                    + Path.of(name).getParent());
+        }
+    }
+
+    Path path() {
+        return Path.of(name.equals("-") ? "/dev/stdout" : name);
+    }
+
+    boolean isFile() {
+        return !name.equals("-")
+                && !path().startsWith("/dev/stdout")
+                && !path().startsWith("/dev/stderr")
+                && (Files.isRegularFile(path()) || !Files.exists(path()));
+    }
+
+    boolean isGzip() {
+        return Formats.isGzip(name);
+    }
+
+    /** The file behind any link, which is the one to replace. */
+    Path resolved() throws IOException {
+        return Files.exists(path()) ? path().toRealPath() : path().toAbsolutePath();
+    }
+
+    /** A new hidden file beside the target, which is no more open to others than the target is. */
+    Path createSibling() throws IOException {
+        Path target = resolved();
+        if (Files.exists(target) && !Files.isWritable(target)) {
+            throw new AccessDeniedException(name);
+        }
+        Path sibling = Files.createFile(target.resolveSibling(
+                ".millrace-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".part"));
+        PosixFileAttributeView posix = Files.getFileAttributeView(target, PosixFileAttributeView.class);
+        if (posix != null && Files.exists(target)) {
+            Files.setPosixFilePermissions(sibling, posix.readAttributes().permissions());
+        }
+        return sibling;
+    }
+
+    /** Readies the file for more lines, and says whether it still needs the header. */
+    boolean continues(byte[] header) throws IOException {
+        if (!Files.exists(path()) || Files.size(path()) == 0) {
+            return true;
+        }
+        try (InputStream in = FileInput.of(path()).peek()) {
+            if (!Arrays.equals(in.readNBytes(header.length), header)) {
+                throw new IOException(
+                        name
+                                + " has other columns, and a run that may not end adds to its output; move the file away, or choose another name");
+            }
+        }
+        try (java.io.RandomAccessFile file = new java.io.RandomAccessFile(path().toFile(), "rw")) {
+            file.seek(file.length() - 1);
+            if (!isGzip() && file.read() != '\n') {
+                file.write('\n');
+            }
+        }
+        return false;
+    }
+
+    OutputStream openDevice() throws IOException {
+        if (!name.equals("-")) {
+            return new FileOutputStream(path().toFile(), true);
+        }
+        PrintStream console = System.out;
+        return new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                console.write(bytes, offset, length);
+                if (console.checkError()) {
+                    throw new IOException("standard output is closed or full");
+                }
+            }
+        };
+    }
+}

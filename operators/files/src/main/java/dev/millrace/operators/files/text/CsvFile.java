@@ -1,0 +1,113 @@
+package dev.millrace.operators.files.text;
+
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.io.Input;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One CSV input: how it is written, and which of its cells belong to which column. */
+final class CsvFile {
+    final Input input;
+    final CsvDialect dialect;
+
+    /** For each column, in the file's order, the positions of its cells. */
+    final SequencedMap<String, int[]> cells = new LinkedHashMap<>();
+
+    private final CsvHeader header;
+    private final int width;
+
+    CsvFile(Input input, Options options, String fallbackDelimiter, SequencedMap<String, TextColumn> declared)
+            throws IOException {
+        this.input = input;
+        boolean hasHeader = options.flag("header", true);
+        CsvDialect sampled = CsvDialect.detect(
+                input,
+                options,
+                fallbackDelimiter,
+                hasHeader && !declared.isEmpty() ? declared.firstEntry().getKey() : "");
+        dialect = sampled.withoutSample();
+        header = hasHeader
+                ? CsvHeader.find(sampled, options.has("header") || options.has("skip"), options.has("skip"))
+                : CsvHeader.NONE;
+        if (hasHeader) {
+            nameCells(declared);
+        } else {
+            int next = 0;
+            for (TextColumn column : declared.values()) {
+                if (column.type().size() > CsvRows.LONGEST_ROW - next) {
+                    throw new IOException("a row has at most " + Messages.count(CsvRows.LONGEST_ROW, "cell"));
+                }
+                cells.put(
+                        column.name(),
+                        IntStream.range(next, next + column.type().size()).toArray());
+                next += column.type().size();
+            }
+        }
+        width = cells.values().stream().mapToInt(positions -> positions.length).sum();
+    }
+
+    /** A tensor that the schema declares takes the cells {@code x_0}, {@code x_1} and so on, as it is written. */
+    private void nameCells(Map<String, TextColumn> declared) throws IOException {
+        Map<String, Integer> positions = new HashMap<>();
+        header.names().forEach(name -> positions.put(name, positions.size()));
+        TreeMap<Integer, Map.Entry<String, int[]>> byFirstCell = new TreeMap<>();
+        for (TextColumn column : declared.values()) {
+            int[] own = new int[Math.min(column.type().size(), positions.size() + 1)];
+            for (int i = 0; i < own.length; i++) {
+                String name = column.type().isScalar() ? column.name() : column.name() + "_" + i;
+                Integer position = positions.remove(name);
+                if (position == null) {
+                    throw new IOException("its header lacks a column of the schema: "
+                            + Messages.unknown("column", name, header.names()).getMessage());
+                }
+                own[i] = position;
+            }
+            byFirstCell.put(own[0], Map.entry(column.name(), own));
+        }
+        positions.forEach((name, position) -> byFirstCell.put(position, Map.entry(name, new int[] {position})));
+        byFirstCell.values().forEach(column -> cells.put(column.getKey(), column.getValue()));
+    }
+
+    /** Hands over each row of data until the action declines more, and reports the other rows by their kind. */
+    void forEachRow(Runnable beforeWaiting, Consumer<String> skipped, Predicate<CsvRows> action) throws IOException {
+        try (InputStream bytes = input.open(beforeWaiting)) {
+            CsvRows rows = dialect.rows(input.name(), bytes);
+            while (rows.next()) {
+                if (rows.isBlank()) {
+                    skipped.accept("blank rows skipped");
+                } else if (rows.line() < header.line()) {
+                    skipped.accept("title rows skipped");
+                } else if (rows.line() > header.line() && repeatsHeader(rows)) {
+                    skipped.accept("repeated headers skipped");
+                } else if (rows.line() > header.line() && !action.test(rows)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    private boolean repeatsHeader(CsvRows rows) {
+        return header.names().size() > 1
+                && header.names().getFirst().contentEquals(rows.cell(0))
+                && rows.cells().equals(header.names());
+    }
+
+    /** Says what is wrong with a row's number of cells, or gives null. */
+    @Nullable
+    String checkWidth(CsvRows rows) {
+        return rows.size() >= width && rows.isBlankFrom(width)
+                ? null
+                : "the row " + Messages.quote(rows.text()) + " has " + Messages.count(rows.size(), "cell") + " where "
+                        + width + " are expected";
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.operators.files.text;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Options;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A column of a text file: its type, and how its values are spelled. */
+record TextColumn(String name, Type type, Decimal decimal, TimeFormat time) {
+    private static final Pattern TIMESTAMP = Pattern.compile("timestamp\\((.+)\\)");
+
+    /** The columns that the {@code schema} option types, in its order. */
+    static SequencedMap<String, TextColumn> declared(Options options) {
+        Options schema = options.nested("schema");
+        SequencedMap<String, TextColumn> columns = new LinkedHashMap<>();
+        for (String name : schema.keys()) {
+            Matcher timestamp = TIMESTAMP.matcher(schema.text(name));
+            columns.put(
+                    name,
+                    timestamp.matches()
+                            ? new TextColumn(
+                                    name,
+                                    Type.of(DType.TIMESTAMP),
+                                    Decimal.POINT,
+                                    new TimeFormat(timestamp.group(1), zone(options)))
+                            : of(name, Type.parse(schema.text(name)), options));
+        }
+        return columns;
+    }
+
+    static TextColumn of(String name, Type type, Options options) {
+        return new TextColumn(name, type, Decimal.POINT, new TimeFormat("", zone(options)));
+    }
+
+    private static ZoneId zone(Options options) {
+        try {
+            return options.has("zone") ? ZoneId.of(options.text("zone")).normalized() : ZoneOffset.UTC;
+        } catch (DateTimeException _) {
+            throw new PipelineException(
+                    Messages.quote(options.text("zone")) + " is not a time zone such as Europe/Berlin or +02:00");
+        }
+    }
+
+    static Schema schema(List<TextColumn> columns) {
+        SequencedMap<String, Type> types = new LinkedHashMap<>();
+        columns.forEach(column -> types.put(column.name(), column.type()));
+        return new Schema(types);
+    }
+
+    TextColumn with(Decimal mark) {
+        return new TextColumn(name, type, mark, time);
+    }
+}

@@ -1,0 +1,161 @@
+package dev.millrace.scheduler;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Units;
+import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.SinkStep;
+import dev.millrace.engine.graph.SourceStep;
+import dev.millrace.engine.memory.Pool;
+import dev.millrace.engine.plan.Chain;
+import dev.millrace.engine.plan.Flowing;
+import dev.millrace.engine.plan.Settings;
+import dev.millrace.engine.plan.Stage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Fixes each stage's batch size and queue lengths, so that the memory bound is known and within the budget. */
+final class MemoryPlan {
+    private static final long LARGEST_BATCH_BYTES = 4 << 20;
+    private static final long SMALLEST_WORTHWHILE_BYTES = 64 << 10;
+    private static final int MOST_BATCH_ROWS = 1 << 16;
+    private static final int DEEPEST_QUEUE = 4;
+
+    /** More than this in flight gains nothing, however large the budget is. */
+    private static final long AMPLE_BYTES_PER_LANE = 128 << 20;
+
+    /** Above a throttle, a batch holds about this much time, so that a stop is never stuck behind a queue. */
+    private static final double THROTTLED_BATCH_SECONDS = 0.05;
+
+    /** Reactor's operators call one another directly, so a long run of them needs a queue now and then. */
+    private static final int STAGES_PER_RELAY = 16;
+
+    private final List<Stage> stages;
+    private final Settings settings;
+    private final boolean ordersBadRows;
+    private final Surroundings around;
+
+    MemoryPlan(List<Stage> stages, Settings settings, boolean ordersBadRows) {
+        this.stages = stages;
+        this.settings = settings;
+        this.ordersBadRows = ordersBadRows;
+        around = new Surroundings(stages);
+    }
+
+    /** Shrinks batches first and queues next. Half of the budget is left for state wherever that is possible. */
+    List<Flowing> fit() {
+        for (long limit : new long[] {
+            Math.min(settings.memoryBytes() / 2, settings.lanes() * AMPLE_BYTES_PER_LANE), settings.memoryBytes()
+        }) {
+            for (int depth = DEEPEST_QUEUE; depth >= 0; depth--) {
+                for (long bytes = LARGEST_BATCH_BYTES;
+                        bytes >= (depth == 0 ? 1 : SMALLEST_WORTHWHILE_BYTES);
+                        bytes /= 2) {
+                    List<Flowing> flows = flows(bytes, depth);
+                    if (total(flows) <= (depth == 0 && limit < settings.memoryBytes() / 2 ? 0 : limit)) {
+                        return flows;
+                    }
+                }
+            }
+        }
+        List<Flowing> least = flows(1, 0);
+        Stage largest = stages.get(IntStream.range(0, stages.size())
+                .boxed()
+                .max(Comparator.comparingLong(i -> Math.max(footprint(i, 1), working(i, 1, 1))))
+                .orElseThrow());
+        throw largest.last()
+                .label()
+                .mistake("even one row at a time, the pipeline needs " + Units.formatSize(total(least))
+                        + " of memory, but the budget is " + Units.formatSize(settings.memoryBytes())
+                        + "; this step, with rows of " + largest.schema()
+                        + ", needs the most. Raise the budget with --memory, or make the rows smaller");
+    }
+
+    private static long total(List<Flowing> flows) {
+        return flows.stream().mapToLong(Flowing::memoryBytes).sum();
+    }
+
+    /** A depth of zero means one batch at a time, whatever the number of lanes. */
+    private List<Flowing> flows(long batchBytes, int depth) {
+        List<Flowing> flows = new ArrayList<>();
+        // What one batch from each stage keeps alive, counting the larger batch that it may be a view of.
+        long[] held = new long[stages.size()];
+        for (int i = 0; i < stages.size(); i++) {
+            Stage stage = stages.get(i);
+            boolean forwards = around.has(i, OperatorStep.Trait.FORWARDS_BATCHES) || stage.step() instanceof SinkStep;
+            int upstreamRows = stage.inputs().stream()
+                    .mapToInt(edge -> flows.get(edge.from()).batchRows())
+                    .max()
+                    .orElse(0);
+            int rows = forwards
+                    ? upstreamRows
+                    : Math.min(batchRows(i, batchBytes), stage.isStateless() ? upstreamRows : Integer.MAX_VALUE);
+            boolean shallow = depth == 0 || around.isAfterDropping(i);
+            int prefetch = shallow ? 1 : depth;
+            int concurrency =
+                    shallow || !stage.isStateless() ? 1 : depth * stage.lanes().size();
+            boolean relayed = stage.isStateless()
+                    && (around.readers(i) > 1
+                            || i % STAGES_PER_RELAY == 0
+                            || stages.size() > STAGES_PER_RELAY * STAGES_PER_RELAY);
+            long arriving =
+                    stage.inputs().stream().mapToLong(edge -> held[edge.from()]).sum();
+            long own = forwards ? 0 : footprint(i, rows);
+            held[i] = forwards ? arriving : passesColumnsOn(stage) ? Math.max(own, arriving) : own;
+            long queued = (prefetch + 1L) * (arriving + (relayed ? held[i] : 0));
+            long inWork = stage.isStateless()
+                    ? concurrency * (arriving + own)
+                    : stage.step() instanceof SourceStep ? 3 * own : own;
+            flows.add(new Flowing(
+                    rows,
+                    prefetch,
+                    concurrency,
+                    queued + inWork + working(i, rows, concurrency),
+                    ordersBadRows || around.isBeforeEarlyEnd(i),
+                    around.spills(i),
+                    relayed));
+        }
+        return flows;
+    }
+
+    private int batchRows(int stage, long batchBytes) {
+        long rowBytes = stages.get(stage).schema().types().stream()
+                .mapToLong(type -> type.bytes() + (type.element() == DType.STRING ? Batch.PLANNED_STRING_BYTES : 0))
+                .sum();
+        double paced = around.rowsPerSecond(stage) * THROTTLED_BATCH_SECONDS;
+        return Math.clamp(
+                Math.min(batchBytes / Math.max(rowBytes, 1), (long) paced),
+                1,
+                Math.min(settings.batchRows(), MOST_BATCH_ROWS));
+    }
+
+    private static boolean passesColumnsOn(Stage stage) {
+        Chain chain = stage.chain();
+        return chain == null
+                ? stage.step() instanceof OperatorStep
+                : !chain.columns().stream().allMatch(Chain::isComputed);
+    }
+
+    private long footprint(int stage, int rows) {
+        return Batch.footprint(stages.get(stage).schema().types(), rows);
+    }
+
+    /** Memory apart from batches: state, a kernel's own, and its results before rows are taken out of them. */
+    private long working(int index, int rows, int concurrency) {
+        Stage stage = stages.get(index);
+        Chain chain = stage.chain();
+        if (chain == null) {
+            return stage.step() instanceof OperatorStep step
+                    ? step.stateBytes(
+                            stage.inputs().stream().map(Stage.Edge::schema).toList())
+                    : 0;
+        }
+        boolean dropsRows =
+                chain.fusion().passes().isPresent() || !chain.fusion().checks().isEmpty();
+        long uncompacted = dropsRows ? footprint(index, rows) + 2 * Pool.footprint(rows) : 0;
+        return chain.kernel().memoryBytes(stage.lanes().size(), rows)
+                + Math.min(concurrency, stage.lanes().size()) * uncompacted;
+    }
+}
