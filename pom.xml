@@ -20,6 +20,13 @@
     <module>device-lanes/cpu</module>
     <module>apps/dsl</module>
     <module>apps/cli</module>
+    <module>apps/examples</module>
+    <module>perf/harness</module>
+    <module>perf/millrace</module>
+    <module>perf/onnxruntime</module>
+    <module>perf/reactor</module>
+    <module>perf/pekko</module>
+    <module>perf/jtransforms</module>
   </modules>
 
   <properties>

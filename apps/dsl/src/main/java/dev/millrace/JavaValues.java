@@ -1,5 +1,7 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Elements;
@@ -41,8 +43,8 @@ final class JavaValues {
 
     /** The element type of a primitive, a box, a string, an instant, or a flat array of primitives. */
     static DType element(String name, Class<?> type) {
-        Class<?> single = type.isArray() && type.componentType().isPrimitive()
-                ? type.componentType()
+        Class<?> single = type.isArray() && requireNonNull(type.componentType()).isPrimitive()
+                ? requireNonNull(type.componentType())
                 : MethodType.methodType(type).unwrap().returnType();
         DType element = ELEMENTS.get(single);
         if (element == null) {

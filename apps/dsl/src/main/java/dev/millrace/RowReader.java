@@ -1,5 +1,7 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.data.Schema;
@@ -26,7 +28,7 @@ final class RowReader<T> {
     RowReader(Class<T> type, Schema schema) {
         this.type = type;
         columns = type.isRecord()
-                ? Stream.of(type.getRecordComponents())
+                ? Stream.of(requireNonNull(type.getRecordComponents()))
                         .map(RecordComponent::getName)
                         .toList()
                 : schema.names();
@@ -56,7 +58,7 @@ final class RowReader<T> {
 
     /** One handle from the batch to the record, so that no component is boxed on the way. */
     private MethodHandle constructor(Schema schema) throws ReflectiveOperationException {
-        Class<?>[] components = Stream.of(type.getRecordComponents())
+        Class<?>[] components = Stream.of(requireNonNull(type.getRecordComponents()))
                 .map(RecordComponent::getType)
                 .toArray(Class<?>[]::new);
         Constructor<T> canonical = type.getDeclaredConstructor(components);
@@ -102,7 +104,10 @@ final class RowReader<T> {
             Column values = batch.column(column);
             if (target.isArray()) {
                 return JavaValues.toArray(
-                        values, (long) row * values.type().size(), values.type().size(), target.componentType());
+                        values,
+                        (long) row * values.type().size(),
+                        values.type().size(),
+                        requireNonNull(target.componentType()));
             }
             if (target == String.class) {
                 return values.getString(row);

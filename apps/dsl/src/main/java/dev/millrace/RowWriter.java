@@ -1,5 +1,7 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.data.DType;
@@ -33,7 +35,8 @@ final class RowWriter<T> {
     RowWriter(Class<T> type, Schema declared) {
         List<Field> found = new ArrayList<>();
         try {
-            for (RecordComponent component : type.isRecord() ? type.getRecordComponents() : new RecordComponent[0]) {
+            for (RecordComponent component :
+                    type.isRecord() ? requireNonNull(type.getRecordComponents()) : new RecordComponent[0]) {
                 Method accessor = component.getAccessor();
                 accessor.setAccessible(true);
                 found.add(field(

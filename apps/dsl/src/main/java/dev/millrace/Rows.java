@@ -1,5 +1,7 @@
 package dev.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.ColumnBuilder;
@@ -154,7 +156,10 @@ public final class Rows {
     private <A> A array(String name, Class<A> type) {
         JavaValues.checkReadable(name, schema.type(name), type);
         return type.cast(JavaValues.toArray(
-                column(name), 0, Math.multiplyExact(size(), schema.type(name).size()), type.componentType()));
+                column(name),
+                0,
+                Math.multiplyExact(size(), schema.type(name).size()),
+                requireNonNull(type.componentType())));
     }
 
     private Column column(String name) {

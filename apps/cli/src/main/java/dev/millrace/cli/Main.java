@@ -1,5 +1,7 @@
 package dev.millrace.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.util.Objects;
@@ -47,7 +49,8 @@ public final class Main {
         public String[] getVersion() {
             return new String[] {
                 "millrace "
-                        + Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(unpackaged)")
+                        + Objects.requireNonNullElse(
+                                requireNonNull(Main.class.getPackage()).getImplementationVersion(), "(unpackaged)")
             };
         }
     }

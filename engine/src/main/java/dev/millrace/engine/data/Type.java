@@ -1,5 +1,7 @@
 package dev.millrace.engine.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.util.regex.Matcher;
@@ -28,7 +30,7 @@ public record Type(DType element, Shape shape) {
         }
         String dims = parts.group(2);
         return of(
-                DType.parse(parts.group(1)),
+                DType.parse(requireNonNull(parts.group(1))),
                 dims == null
                         ? new int[0]
                         : Stream.of(dims.split(",")).mapToInt(Integer::parseInt).toArray());

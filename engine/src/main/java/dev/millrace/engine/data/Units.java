@@ -1,5 +1,7 @@
 package dev.millrace.engine.data;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.math.BigDecimal;
@@ -50,7 +52,7 @@ public final class Units {
         Matcher parts = AMOUNT.matcher(text.strip());
         Long unit = parts.matches() ? units.get(parts.group(2)) : null;
         if (unit != null) {
-            BigInteger amount = new BigDecimal(parts.group(1))
+            BigInteger amount = new BigDecimal(requireNonNull(parts.group(1)))
                     .multiply(BigDecimal.valueOf(unit))
                     .toBigInteger();
             if (amount.bitLength() < Long.SIZE) {

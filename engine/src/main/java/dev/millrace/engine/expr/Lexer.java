@@ -75,7 +75,7 @@ final class Lexer {
         }
         if (number.region(at, text.length()).lookingAt()) {
             at = number.end();
-            return new Token(Kind.NUMBER, number.group().replace("_", ""), start);
+            return new Token(Kind.NUMBER, text.substring(start, at).replace("_", ""), start);
         }
         if (first == '_' || Character.isUnicodeIdentifierStart(first)) {
             while (at < text.length() && Character.isUnicodeIdentifierPart(text.codePointAt(at))) {

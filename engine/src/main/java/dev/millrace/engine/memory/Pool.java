@@ -60,6 +60,7 @@ public final class Pool implements Allocator, AutoCloseable {
         return buffer.retain();
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // Each arena is kept, and closed by trimTo or close.
     private Buffer create(long size) {
         trimTo(Math.min(budgetBytes - size, usedBytes + idleLimitBytes));
         if (heldBytes + size > budgetBytes) {

@@ -6,6 +6,7 @@ import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -34,16 +35,23 @@ final class Body {
         values.put(node, value);
     }
 
-    /** Computes the loop's nodes, and hands each store its value. */
-    void emit(BiConsumer<Loop.Store, Code.Value> store) {
-        for (Node node : loop.body) {
-            if (!values.containsKey(node)) {
-                values.put(
-                        node,
-                        code.compute(
-                                node, node.sources().stream().map(this::value).toArray(Code.Value[]::new)));
+    /** Computes the loop's nodes at several positions in step, so that the processor can overlap their chains. */
+    static void compute(List<Body> positions) {
+        for (Node node : positions.getFirst().loop.body) {
+            for (Body body : positions) {
+                if (!body.values.containsKey(node)) {
+                    body.values.put(
+                            node,
+                            body.code.compute(
+                                    node,
+                                    node.sources().stream().map(body::value).toArray(Code.Value[]::new)));
+                }
             }
         }
+    }
+
+    /** Hands each store its value. */
+    void store(BiConsumer<Loop.Store, Code.Value> store) {
         loop.stores.forEach(each -> store.accept(each, value(each.value())));
     }
 

@@ -14,6 +14,7 @@ import dev.millrace.engine.ir.Op;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
+import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
@@ -23,12 +24,12 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 
 /**
  * Writes the body of a {@link Routine}: loops and pointers here, and values in a subclass for scalars or for vectors.
- * Every value has a local variable of its own. Helper methods are avoided in the generated code, because the JIT
- * compiler soon stops inlining anything but the JDK's own vector and memory methods.
+ * Every value has a local variable of its own.
  */
 abstract sealed class Code permits ScalarCode, VectorCode {
     /** A local variable. For a mask, {@code type} is that of the vectors which it fits. */
@@ -76,7 +77,7 @@ abstract sealed class Code permits ScalarCode, VectorCode {
                                         out -> {
                                             blueprint.emit(
                                                     lanes == 1
-                                                            ? new ScalarCode(out, objects)
+                                                            ? new ScalarCode(out, objects, Map.of())
                                                             : VectorCode.create(out, objects, lanes));
                                             out.return_();
                                         }));
@@ -115,9 +116,7 @@ abstract sealed class Code permits ScalarCode, VectorCode {
     abstract void assign(Value variable, Value value);
 
     /** Scalar code in the same method. */
-    ScalarCode scalar() {
-        return new ScalarCode(out, objects);
-    }
+    abstract ScalarCode scalar();
 
     Value constant(DType type, double value) {
         return constant(Tensor.ofDoubles(Type.of(type), _ -> value));
@@ -177,6 +176,11 @@ abstract sealed class Code permits ScalarCode, VectorCode {
         return keep(TypeKind.LONG);
     }
 
+    int shift(int pointer, long bytes) {
+        push(new Address(pointer, bytes));
+        return keep(TypeKind.LONG);
+    }
+
     /** {@code min(index + ahead, length - width)}: a last, partial step moves back and repeats some of the work. */
     int clamp(int index, int ahead, int length, int width) {
         out.iload(index)
@@ -218,11 +222,27 @@ abstract sealed class Code permits ScalarCode, VectorCode {
         }
     }
 
+    /**
+     * Puts a constant in a variable, through a branch whose arms are the same. The optimising compiler sees through
+     * that. The quick one does not, and so leaves calls on the constant alone; inlining them all, it would give up on
+     * the routine, which would then never reach the optimising compiler.
+     */
+    int disguise(Object object, ClassDesc type) {
+        out.aload(1)
+                .ifThenElse(
+                        Opcode.IFNONNULL, arm -> pushObject(arm, object, type), arm -> pushObject(arm, object, type));
+        return keep(TypeKind.REFERENCE);
+    }
+
     void pushObject(Object object, ClassDesc type) {
+        pushObject(out, object, type);
+    }
+
+    private void pushObject(CodeBuilder to, Object object, ClassDesc type) {
         if (!objects.contains(object)) {
             objects.add(object);
         }
-        out.ldc(DynamicConstantDesc.ofNamed(
+        to.ldc(DynamicConstantDesc.ofNamed(
                 ConstantDescs.BSM_CLASS_DATA_AT, ConstantDescs.DEFAULT_NAME, type, objects.indexOf(object)));
     }
 }

@@ -31,7 +31,7 @@ final class CpuDevice implements Device {
 
     @Override
     public Kernel compile(Program program) {
-        return new CpuKernel(program);
+        return new CpuKernel(program, Tiered::of);
     }
 
     @Override

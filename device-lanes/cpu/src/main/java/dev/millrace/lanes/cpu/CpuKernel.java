@@ -24,7 +24,7 @@ final class CpuKernel implements Kernel {
     final List<Pass> passes = new ArrayList<>();
     final Scratch scratch;
 
-    CpuKernel(Program program) {
+    CpuKernel(Program program, Routines routines) {
         Partitioner parts = new Partitioner(program.rewrite(FftPasses::rewrite)
                 .rewrite(Approximations::rewrite)
                 .merged());
@@ -32,16 +32,19 @@ final class CpuKernel implements Kernel {
         outputs = parts.outputs;
         types = program.outputs().stream().map(Node::type).toList();
         List<Set<Slot>> touched = new ArrayList<>();
-        for (Partitioner.Draft draft : parts.drafts) {
-            List<Access> accesses = new ArrayList<>(draft.operands());
-            Loop loop = draft.loop();
-            Node head = draft.head();
+        for (Draft draft : parts.drafts) {
+            List<Access> accesses = new ArrayList<>(draft.operands);
+            Loop loop = draft.loop;
+            Node head = draft.head;
             if (loop == null) {
                 Access result = new Access(parts.slotOf(requireNonNull(head)), 0, List.of());
-                passes.add(new LibraryPass(head, draft.operands(), result));
+                passes.add(new LibraryPass(head, draft.operands, result));
                 accesses.add(result);
             } else {
-                passes.add(head == null ? new LoopPass(loop) : new ProductPass(head, draft.operands(), loop));
+                passes.add(
+                        head == null
+                                ? new LoopPass(loop, routines)
+                                : new ProductPass(head, draft.operands, loop, routines));
                 accesses.addAll(loop.accesses());
             }
             touched.add(accesses.stream().map(Access::slot).collect(Collectors.toCollection(LinkedHashSet::new)));

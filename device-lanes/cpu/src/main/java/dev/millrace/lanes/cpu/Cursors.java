@@ -84,6 +84,14 @@ final class Cursors {
                 .toArray();
     }
 
+    /** The variables of all pointers a fixed number of steps along a loop. */
+    int[] ahead(Code code, int[] pointers, int loop, int steps) {
+        return IntStream.range(0, size())
+                .map(i -> code.shift(
+                        pointers[i], steps * cursors.get(i).strideBytes().get(loop)))
+                .toArray();
+    }
+
     Code.Address address(int[] pointers, Access access) {
         int index = requireNonNull(cursorOf.get(access));
         return new Code.Address(pointers[index], distance(cursors.get(index), access));

@@ -70,36 +70,47 @@ final class FftPasses {
                 .orElseThrow();
         int n2 = n / n1;
         Complex between = Complex.rotations(z.re().element(), Shape.of(n), i -> (double) (i / n2 * (i % n2)) / n);
-        Complex columns = downColumns(z.reshape(lines, n1, n2), between).reshape(lines, n1, n2);
-        // The reshape through a flat line makes the transposition a pass of its own.
-        return downColumns(columns.map(Views::swapLastAxes).reshape(lines, n).reshape(lines, n2, n1), null)
+        Complex columns = downColumns(z, n1, between).reshape(lines, n1, n2);
+        // Flattening makes the transposition a pass of its own.
+        return downColumns(columns.map(Views::swapLastAxes).reshape(lines, n), n2, null)
                 .reshape(lines, n);
     }
 
-    /** Stockham's passes along the middle axis. The last one needs no twiddles, and applies the given factors. */
-    private static Complex downColumns(Complex matrix, @Nullable Complex factors) {
+    /** Stockham's passes down each line's columns. The last one needs no twiddles, and applies the given factors. */
+    private static Complex downColumns(Complex matrix, int height, @Nullable Complex factors) {
         int lines = matrix.re().shape().dim(0);
         Complex z = matrix;
-        for (int radix : radices(matrix.re().shape().dim(1))) {
-            int length = z.re().shape().dim(1);
-            int width = z.re().shape().dim(2);
-            int rest = length / radix;
-            Complex legs = z.reshape(lines, radix, rest, width);
-            Complex twiddles = rest > 1
-                    ? Complex.rotations(
-                            z.re().element(), Shape.of(radix, rest, 1), i -> (double) (i / rest * (i % rest)) / length)
-                    : factors == null ? null : factors.reshape(radix, 1, width);
-            List<Complex> sums = butterfly(IntStream.range(0, radix)
-                    .mapToObj(leg -> legs.index(1, leg))
-                    .toList());
-            List<Complex> turned = IntStream.range(0, radix)
-                    .mapToObj(k -> twiddles == null || (k == 0 && rest > 1)
-                            ? sums.get(k)
-                            : sums.get(k).times(twiddles.index(0, k)))
-                    .toList();
-            z = Complex.stack(turned, 2).reshape(lines, rest, radix * width);
+        int width = matrix.re().shape().dim(1) / height;
+        int rest = height;
+        for (int radix : radices(height)) {
+            z = pass(z.reshape(lines, radix, rest / radix, width), factors);
+            rest /= radix;
+            width *= radix;
         }
         return z;
+    }
+
+    /** Takes {@code [lines, radix, rest, width]} to {@code [lines, rest, radix, width]}. */
+    private static Complex pass(Complex legs, @Nullable Complex factors) {
+        int radix = legs.re().shape().dim(1);
+        int rest = legs.re().shape().dim(2);
+
+        Complex twiddles = rest > 1
+                ? Complex.rotations(
+                        legs.re().element(),
+                        Shape.of(radix, rest, 1),
+                        i -> (double) (i / rest * (i % rest)) / (radix * rest))
+                : factors == null
+                        ? null
+                        : factors.reshape(radix, 1, legs.re().shape().dim(3));
+        List<Complex> sums = butterfly(
+                IntStream.range(0, radix).mapToObj(leg -> legs.index(1, leg)).toList());
+        List<Complex> turned = IntStream.range(0, radix)
+                .mapToObj(k -> twiddles == null || (k == 0 && rest > 1)
+                        ? sums.get(k)
+                        : sums.get(k).times(twiddles.index(0, k)))
+                .toList();
+        return Complex.stack(turned, 2);
     }
 
     private static List<Complex> butterfly(List<Complex> x) {

@@ -27,6 +27,9 @@ final class Loop {
     /** Writes a value; with a function, folds it into the target instead. */
     record Store(Node value, Access target, @Nullable Fn fold) {}
 
+    /** The JIT compiler gives up on methods much larger than this. */
+    static final int LARGEST = 80;
+
     final Kind kind;
     final Shape domain;
 

@@ -4,7 +4,7 @@ import dev.millrace.engine.data.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Runs a nest of generated loops. */
 final class LoopPass implements Pass {
@@ -14,10 +14,11 @@ final class LoopPass implements Pass {
     /** The targets that add up in memory, with the value at which each starts. */
     private final Map<Slot, Tensor> starts = new HashMap<>();
 
-    private volatile @Nullable Tiered routine;
+    private final Supplier<Tiered> routine;
 
-    LoopPass(Loop loop) {
+    LoopPass(Loop loop, Routines routines) {
         nest = new Nest(loop);
+        routine = routines.lazily(nest);
         work = (long) loop.size() * loop.domain.size();
         for (Loop.Store store : loop.stores) {
             if (store.fold() != null && !nest.foldsInRegisters(store)) {
@@ -31,18 +32,15 @@ final class LoopPass implements Pass {
     @Override
     public boolean run(long[] slots, int rows) {
         starts.forEach((slot, start) -> fill(slots[slot.id()], rows * slot.rowBytes(), start.data()));
-        Tiered code = routine;
-        if (code == null) {
-            code = Tiered.of(nest);
-            routine = code;
-        }
+
         int[] lengths = nest.lengths.clone();
         lengths[0] = Math.multiplyExact(lengths[0], rows);
-        return code.run(
-                nest,
-                nest.cursors.start(slots, 0, new long[nest.pointerCount()]),
-                lengths,
-                lengths[nest.inner] >= nest.lanes());
+        return routine.get()
+                .run(
+                        nest,
+                        nest.cursors.start(slots, 0, new long[nest.pointerCount()]),
+                        lengths,
+                        lengths[nest.inner] >= nest.lanes());
     }
 
     private static void fill(long address, long bytes, MemorySegment element) {

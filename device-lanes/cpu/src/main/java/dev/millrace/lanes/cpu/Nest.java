@@ -15,6 +15,8 @@ final class Nest implements Blueprint {
     /** Up to this length the innermost loop's is a constant in the code, which lets the JIT compiler unroll it. */
     private static final int LONGEST_FIXED = 512;
 
+    private static final int SHORTEST_INTERLEAVED = 8;
+    private static final int MOST_INTERLEAVED_OPERATIONS = 90;
     private static final long WIDEST_TRANSPOSED = 1 << 16;
 
     final Loop loop;
@@ -100,6 +102,21 @@ final class Nest implements Blueprint {
         return store.fold() != null && cursors.stride(store.target(), inner) == 0;
     }
 
+    boolean folds() {
+        return loop.stores.stream().anyMatch(store -> store.fold() != null);
+    }
+
+    /** The vectors worked on in step. A long chain of dependent operations would otherwise wait on its own latency. */
+    int interleaved() {
+        int vectors = lanes == 1 || loop.body.size() < SHORTEST_INTERLEAVED
+                ? 1
+                : Math.clamp(Integer.highestOneBit(MOST_INTERLEAVED_OPERATIONS / loop.size()), 1, 2);
+        boolean overlaps = hasRest() && !folds();
+        return overlaps
+                ? (inner == 0 || lengths[inner] > 8 * lanes ? vectors : 1)
+                : inner == 0 && hasRest() ? 1 : Math.min(vectors, Integer.lowestOneBit(lengths[inner] / lanes));
+    }
+
     boolean hasFixedInnerLength() {
         return inner > 0 && lengths[inner] <= LONGEST_FIXED;
     }
@@ -118,7 +135,8 @@ final class Nest implements Blueprint {
     public String listing() {
         String form = lanes == 1
                 ? "scalar"
-                : lanes + " lanes" + (hasRest() ? " and a rest" : "") + (transposes ? ", transposing" : "");
+                : lanes + " lanes" + (hasRest() ? " and a rest" : "")
+                        + (transposes ? ", transposing" : ", " + interleaved() + " at a time");
         return "  " + Messages.count(lengths.length, "loop")
                 + (hasFixedInnerLength() ? ", the last of " + lengths[inner] : "") + ", " + form + "\n"
                 + Body.listing(loop, cursors);

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Writes the code of a nest. */
@@ -54,8 +53,14 @@ final class NestEmitter {
                 .toList();
         spanned.forEach(store -> total(store).reset());
         if (nest.transposes && level == nest.inner - 1 && code instanceof VectorCode vector) {
-            overlapping(
-                    level, pointers, line -> overlapping(level + 1, line, corner -> transposeSquare(vector, corner)));
+            code.loop(zero, lengths[level], code.lanes(), line -> {
+                int[] start = overlapping(level, pointers, line, 0);
+                code.loop(
+                        zero,
+                        lengths[level + 1],
+                        code.lanes(),
+                        column -> transposeSquare(vector, overlapping(level + 1, start, column, 0)));
+            });
         } else if (level < nest.inner) {
             code.loop(
                     zero, lengths[level], 1, index -> level(level + 1, cursors.advance(code, pointers, level, index)));
@@ -76,44 +81,57 @@ final class NestEmitter {
 
     private void innermost(int[] pointers) {
         int length = lengths[nest.inner];
-        boolean folds = nest.loop.stores.stream().anyMatch(store -> store.fold() != null);
-        if (nest.hasRest() && !folds && code.lanes() > 1) {
-            overlapping(nest.inner, pointers, at -> body(code, at, (_, _) -> {}));
+        int lanes = code.lanes();
+        int vectors = lanes == 1 ? 1 : nest.interleaved();
+        if (nest.hasRest() && !nest.folds() && lanes > 1) {
+            code.loop(
+                    zero,
+                    length,
+                    vectors * lanes,
+                    index -> bodies(
+                            code,
+                            IntStream.range(0, vectors)
+                                    .mapToObj(next -> overlapping(nest.inner, pointers, index, next))
+                                    .toList(),
+                            (_, _) -> {}));
             return;
         }
-        boolean splits = nest.hasRest() && folds;
+        boolean splits = nest.hasRest() && nest.folds();
         code.out.iload(length).loadConstant(splits ? -nest.lanes() : -1).iand();
         int whole = code.keep(TypeKind.INT);
-        code.loop(
-                zero,
-                whole,
-                code.lanes(),
-                index -> body(
-                        code,
-                        cursors.advance(code, pointers, nest.inner, index),
-                        (total, value) -> total.add(value, index)));
+        code.loop(zero, whole, vectors * lanes, index -> {
+            int[] first = cursors.advance(code, pointers, nest.inner, index);
+            bodies(
+                    code,
+                    IntStream.range(0, vectors)
+                            .mapToObj(next -> cursors.ahead(code, first, nest.inner, next * lanes))
+                            .toList(),
+                    (total, value) -> total.add(value, index));
+        });
         if (splits) {
             code.loop(
                     whole,
                     length,
                     1,
-                    index -> body(code.scalar(), cursors.advance(code, pointers, nest.inner, index), Total::addRest));
+                    index -> bodies(
+                            code.scalar(),
+                            List.of(cursors.advance(code, pointers, nest.inner, index)),
+                            Total::addRest));
         }
     }
 
-    /** Steps by whole vectors, the last of which overlaps the one before. */
-    private void overlapping(int level, int[] pointers, Consumer<int[]> body) {
-        code.loop(
-                zero,
-                lengths[level],
-                code.lanes(),
-                index -> body.accept(
-                        cursors.advance(code, pointers, level, code.clamp(index, 0, lengths[level], code.lanes()))));
+    /** The pointers some whole vectors past an index. The last vector of a loop overlaps the one before. */
+    private int[] overlapping(int level, int[] pointers, int index, int vectors) {
+        return cursors.advance(
+                code, pointers, level, code.clamp(index, vectors * code.lanes(), lengths[level], code.lanes()));
     }
 
-    private void body(Code form, int[] pointers, BiConsumer<Total, Code.Value> fold) {
-        Body body = new Body(nest.loop, cursors, form, pointers, nest.inner);
-        body.emit((store, value) -> {
+    private void bodies(Code form, List<int[]> positions, BiConsumer<Total, Code.Value> fold) {
+        List<Body> bodies = positions.stream()
+                .map(pointers -> new Body(nest.loop, cursors, form, pointers, nest.inner))
+                .toList();
+        Body.compute(bodies);
+        bodies.forEach(body -> body.store((store, value) -> {
             Fn fn = store.fold();
             if (totals.containsKey(store)) {
                 fold.accept(total(store), value);
@@ -124,7 +142,7 @@ final class NestEmitter {
                                 ? value
                                 : form.apply(fn, store.target().element(), body.load(store.target()), value));
             }
-        });
+        }));
     }
 
     /** Zipping the first half of the vectors with the second, once for each bit of a lane's index, transposes them. */

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Shape;
-import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.ir.Program;
 import dev.millrace.engine.ir.Views;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,14 +26,8 @@ import org.jspecify.annotations.Nullable;
  * dependencies allow, and a value gets memory only if another pass reads it.
  */
 final class Partitioner {
-    /** The JIT compiler gives up on methods much larger than this. */
-    private static final int LARGEST_LOOP = 110;
 
-    /** An epilogue is repeated for each register of the product's tile. */
-    private static final int LARGEST_EPILOGUE = 8;
-
-    /** A pass whose loop may still grow, and the dense operands that it reads besides. */
-    record Draft(@Nullable Loop loop, @Nullable Node head, List<Access> operands) {}
+    private static final int PASSES_SEARCHED = 32;
 
     final List<Slot> slots = new ArrayList<>();
     final List<Draft> drafts = new ArrayList<>();
@@ -40,15 +37,18 @@ final class Partitioner {
     private final Map<Node, Slot> memory = new HashMap<>();
 
     /** The pass that computes each node, or that last writes to its memory. */
-    private final Map<Node, Integer> producer = new HashMap<>();
+    private final Map<Node, Draft> producer = new HashMap<>();
+
+    private final Epilogues epilogues;
 
     Partitioner(Program program) {
+        epilogues = new Epilogues(program);
         program.outputs().stream().map(Partitioner::whole).forEach(writtenInPlace::add);
         for (Node node : program.nodes()) {
             switch (node.op()) {
                 case Op.Input _, Op.Constant _, Op.View _ -> {}
                 case Op.Elementwise _ ->
-                    loop(place(node, node.shape(), node.sources())).body.add(node);
+                    place(node, node.shape(), node.sources()).body.add(node);
                 case Op.Reduce reduce -> reduce(node, reduce);
                 case Op.Concat concat -> concat(node, concat.axis());
                 case Op.MatMul _ -> product(node);
@@ -57,6 +57,7 @@ final class Partitioner {
             }
         }
         program.outputs().forEach(output -> outputs.add(output(whole(output))));
+        drafts.sort(Comparator.comparingInt(draft -> draft.level));
     }
 
     Slot slotOf(Node node) {
@@ -84,7 +85,7 @@ final class Partitioner {
         long[] strides = IntStream.range(0, domain.rank())
                 .mapToLong(axis -> axis < reduce.from() ? kept[axis] : axis < reduce.to() ? 0 : kept[axis - folded])
                 .toArray();
-        loop(place(node, domain, node.sources()))
+        place(node, domain, node.sources())
                 .stores
                 .add(new Loop.Store(node.source(0), Access.of(allocate(node), 0, strides), reduce.fn()));
     }
@@ -95,97 +96,83 @@ final class Partitioner {
         long[] strides = node.shape().strides();
         long offset = 0;
         for (Node part : node.sources()) {
-            producer.merge(node, write(part, Access.of(slot, offset, strides)), Math::max);
+            Node value = longAxes(whole(part)).equals(longAxes(part)) ? whole(part) : part;
+            Iterator<Long> window = IntStream.range(0, strides.length)
+                    .filter(each -> part.shape().dim(each) > 1)
+                    .mapToObj(each -> strides[each])
+                    .iterator();
+            producer.merge(
+                    node,
+                    write(
+                            value,
+                            new Access(
+                                    slot,
+                                    offset,
+                                    IntStream.of(value.shape().dims())
+                                            .mapToObj(length -> length > 1 ? window.next() : 0L)
+                                            .toList())),
+                    BinaryOperator.maxBy(Comparator.comparingInt(draft -> draft.level)));
             offset += part.shape().dim(axis) * strides[axis];
         }
+    }
+
+    private static List<Integer> longAxes(Node node) {
+        return IntStream.of(node.shape().dims())
+                .filter(length -> length > 1)
+                .boxed()
+                .toList();
     }
 
     private void product(Node node) {
         List<Access> operands = node.sources().stream().map(this::dense).toList();
         Loop loop = new Loop(Loop.Kind.PRODUCT, node.shape());
         loop.body.add(node);
-        producer.put(node, append(new Draft(loop, node, operands)));
+        Draft pass = append(node.sources(), loop, node, operands);
+        producer.put(node, pass);
+        if (ProductPass.sharesRightOperand(node, operands)) {
+            pass.epilogue.addAll(epilogues.after(node));
+        }
     }
 
     private void library(Node node) {
         List<Access> operands = node.sources().stream().map(this::dense).toList();
         allocate(node);
-        producer.put(node, append(new Draft(null, node, operands)));
+        producer.put(node, append(node.sources(), null, node, operands));
     }
 
     /** Finds or opens the loop for a node, and gives it the operands that it does not hold yet. */
-    private int place(Node node, Shape domain, List<Node> operands) {
+    private Loop place(Node node, Shape domain, List<Node> operands) {
         Loop.Kind kind = Simd.computes(node) ? Loop.Kind.VECTOR : Loop.Kind.SCALAR;
-        int earliest = 0;
-        for (Node operand : operands) {
-            if (!inRegisters(operand) && operand.uniform() == null) {
-                read(operand, kind);
-            }
-            earliest = Math.max(earliest, producerOf(operand) + (inRegisters(operand) ? 0 : 1));
-        }
-        int pass = earliest < drafts.size() && accepts(earliest, node, kind, domain) ? earliest : drafts.size() - 1;
-        while (pass >= earliest && !accepts(pass, node, kind, domain)) {
-            pass--;
-        }
-        pass = pass < earliest ? append(new Draft(new Loop(kind, domain), null, List.of())) : pass;
-        for (Node operand : operands) {
-            load(loop(pass), operand);
-        }
+        operands.stream()
+                .filter(operand -> !inRegisters(operand) && operand.uniform() == null)
+                .forEach(operand -> read(operand, kind));
+        Stream<Draft> holders = operands.stream()
+                .filter(Partitioner::inRegisters)
+                .map(operand -> requireNonNull(producer.get(operand)));
+        Draft pass = Stream.concat(holders, drafts.reversed().stream().limit(PASSES_SEARCHED))
+                .filter(draft -> draft.accepts(node, kind, domain)
+                        && operands.stream()
+                                .allMatch(operand ->
+                                        draft.loop().body.contains(operand) || levelOf(operand) < draft.level))
+                .findFirst()
+                .orElseGet(() -> append(operands, new Loop(kind, domain), null, List.of()));
+        operands.forEach(operand -> load(pass.loop(), operand));
         producer.put(node, pass);
-        return pass;
-    }
-
-    private boolean accepts(int pass, Node node, Loop.Kind kind, Shape domain) {
-        Draft draft = drafts.get(pass);
-        Loop loop = draft.loop();
-        if (loop == null || !loop.domain.equals(domain)) {
-            return false;
-        }
-        if (loop.kind != Loop.Kind.PRODUCT) {
-            return loop.kind == kind && loop.size() < LARGEST_LOOP;
-        }
-        DType type = requireNonNull(draft.head()).element();
-        return kind == Loop.Kind.VECTOR
-                && node.op() instanceof Op.Elementwise
-                && loop.size() < LARGEST_EPILOGUE
-                && ProductPass.sharesRightOperand(requireNonNull(draft.head()), draft.operands())
-                && (node.element() == type || isComparison(node))
-                && node.sources().stream().anyMatch(loop.body::contains)
-                && node.sources().stream()
-                        .allMatch(source -> loop.body.contains(source) || (source.element() == type && isBias(source)));
-    }
-
-    private static boolean isComparison(Node node) {
-        return node.op() instanceof Op.Elementwise(Fn fn) && fn.isComparison();
-    }
-
-    /** Whether a value is a constant that varies along the last axis at most. */
-    private static boolean isBias(Node node) {
-        long[] strides = Views.strides(node);
-        return node.isConstant()
-                && IntStream.range(0, strides.length)
-                        .allMatch(axis -> strides[axis] == 0
-                                || node.shape().dim(axis) == 1
-                                || (axis == strides.length - 1 && strides[axis] == 1));
+        return pass.loop();
     }
 
     /** Adds a store to the loop that holds a value, or else copies it. Gives the pass that does so. */
-    private int write(Node value, Access target) {
-        int pass = producerOf(value);
-        boolean direct = inRegisters(value)
-                && switch (loop(pass).kind) {
-                    case VECTOR ->
-                        target.innerStride(value.shape()) == 1 && loop(pass).size() < LARGEST_LOOP * 3 / 2;
-                    case SCALAR, COPY -> loop(pass).size() < LARGEST_LOOP * 3 / 2;
-                    case PRODUCT -> false;
-                };
-        if (!direct) {
-            Loop copy = new Loop(Loop.Kind.COPY, value.shape());
-            load(copy, value);
-            pass = append(new Draft(copy, null, List.of()));
-        }
-        loop(pass).stores.add(new Loop.Store(value, target, null));
+    private Draft write(Node value, Access target) {
+        Draft holder = inRegisters(value) ? producer.get(value) : null;
+        Draft pass = holder != null && holder.canWrite(value, target) ? holder : copying(value);
+        pass.loop().stores.add(new Loop.Store(value, target, null));
         return pass;
+    }
+
+    private Draft copying(Node value) {
+        Loop copy = new Loop(Loop.Kind.COPY, value.shape());
+        load(copy, value);
+        return append(List.of(value), copy, null, List.of());
     }
 
     private void load(Loop loop, Node value) {
@@ -218,17 +205,13 @@ final class Partitioner {
         if (known != null) {
             return known;
         }
-        if (node.op() instanceof Op.View) {
-            Loop copy = new Loop(Loop.Kind.COPY, node.shape());
-            load(copy, node);
-            copy.stores.add(new Loop.Store(
-                    node, Access.of(allocate(node), 0, node.shape().strides()), null));
-            producer.put(node, append(new Draft(copy, null, List.of())));
-        } else if (inRegisters(node)) {
-            loop(producerOf(node))
+        if (node.op() instanceof Op.View || inRegisters(node)) {
+            Draft pass = inRegisters(node) ? requireNonNull(producer.get(node)) : copying(node);
+            pass.loop()
                     .stores
                     .add(new Loop.Store(
                             node, Access.of(allocate(node), 0, node.shape().strides()), null));
+            producer.put(node, pass);
         } else {
             memory.put(node, newSlot(node.isConstant() ? Slot.Kind.CONSTANT : Slot.Kind.INPUT, node));
         }
@@ -239,9 +222,10 @@ final class Partitioner {
         return node.op() instanceof Op.Elementwise || node.op() instanceof Op.MatMul;
     }
 
-    /** The pass after which a value exists, or -1 if it does from the start. */
-    private int producerOf(Node node) {
-        return producer.getOrDefault(node, producer.getOrDefault(node.base(), -1));
+    /** The level after which a value exists, or -1 if it does from the start. */
+    private int levelOf(Node node) {
+        Draft pass = producer.getOrDefault(node, producer.get(node.base()));
+        return pass == null ? -1 : pass.level;
     }
 
     private Slot allocate(Node node) {
@@ -255,12 +239,8 @@ final class Partitioner {
         return slots.getLast();
     }
 
-    private int append(Draft draft) {
-        drafts.add(draft);
-        return drafts.size() - 1;
-    }
-
-    private Loop loop(int pass) {
-        return requireNonNull(drafts.get(pass).loop());
+    private Draft append(List<Node> after, @Nullable Loop loop, @Nullable Node head, List<Access> operands) {
+        drafts.add(new Draft(1 + after.stream().mapToInt(this::levelOf).max().orElse(-1), loop, head, operands));
+        return drafts.getLast();
     }
 }

@@ -3,7 +3,7 @@ package dev.millrace.lanes.cpu;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Runs a matrix product. Where all rows are multiplied by one constant matrix, a whole tile is one product. */
 final class ProductPass implements Pass {
@@ -12,15 +12,16 @@ final class ProductPass implements Pass {
     private final Access right;
     private final boolean shared;
     private final ProductTile tile;
-    private volatile @Nullable Tiered routine;
+    private final Supplier<Tiered> routine;
 
-    ProductPass(Node product, List<Access> operands, Loop epilogue) {
+    ProductPass(Node product, List<Access> operands, Loop epilogue, Routines routines) {
         shape = (Op.MatMul) product.op();
         left = operands.get(0);
         right = operands.get(1);
         shared = sharesRightOperand(product, operands);
         tile = new ProductTile(
                 product, epilogue, shared && shape.m() == 1 ? left.slot().rowStride() : shape.k());
+        routine = routines.lazily(tile);
     }
 
     /** Whether the left operands of consecutive rows form one tall matrix, to be multiplied by the same right one. */
@@ -32,11 +33,7 @@ final class ProductPass implements Pass {
 
     @Override
     public boolean run(long[] slots, int rows) {
-        Tiered code = routine;
-        if (code == null) {
-            code = Tiered.of(tile);
-            routine = code;
-        }
+
         int[] lengths = {shared ? Math.multiplyExact(rows, shape.m()) : shape.m(), shape.n(), shape.k()};
         long[] pointers = new long[tile.pointerCount()];
         int operands = tile.cursors.size();
@@ -49,7 +46,7 @@ final class ProductPass implements Pass {
                 pointers[0] += matrix * shape.m() * shape.n() * width;
                 pointers[operands] = left.address(slots, row) + matrix * shape.m() * shape.k() * width;
                 pointers[operands + 1] = right.address(slots, row) + matrix * shape.k() * shape.n() * width;
-                vector = code.run(tile, pointers, lengths, true);
+                vector = routine.get().run(tile, pointers, lengths, true);
             }
         }
         return vector;

@@ -87,7 +87,8 @@ final class ProductTile implements Blueprint {
                     for (int j = 0; j < columns; j++) {
                         Body body = new Body(epilogue, cursors, code, cursors.advance(code, start, 1, column[j]), 1);
                         body.define(product, totals[i * columns + j]);
-                        body.emit(body::write);
+                        Body.compute(List.of(body));
+                        body.store(body::write);
                     }
                 }
             });

@@ -1,7 +1,11 @@
 package dev.millrace.lanes.cpu;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
@@ -15,6 +19,45 @@ final class Raw {
     static final long ADDRESS_MASK = (1L << 60) - 1;
 
     private Raw() {}
+
+    /**
+     * Scalar kernels reach memory through these four. Each is too long for the quick compiler to inline, so a new
+     * kernel calls code that is already optimised, instead of crawling through the layers of a memory segment. The
+     * optimising compiler does inline them, and the constant width then leaves one instruction.
+     */
+    static long loadInteger(long address, int bytes) {
+        return switch (bytes) {
+            case 1 -> ALL.get(JAVA_BYTE, address);
+            case 2 -> ALL.get(JAVA_SHORT_UNALIGNED, address);
+            case 4 -> ALL.get(JAVA_INT_UNALIGNED, address);
+            default -> ALL.get(JAVA_LONG_UNALIGNED, address);
+        };
+    }
+
+    static double loadFloat(long address, int bytes) {
+        return switch (bytes) {
+            case 2 -> Float.float16ToFloat(ALL.get(JAVA_SHORT_UNALIGNED, address));
+            case 4 -> ALL.get(JAVA_FLOAT_UNALIGNED, address);
+            default -> ALL.get(JAVA_DOUBLE_UNALIGNED, address);
+        };
+    }
+
+    static void storeInteger(long address, int bytes, long value) {
+        switch (bytes) {
+            case 1 -> ALL.set(JAVA_BYTE, address, (byte) value);
+            case 2 -> ALL.set(JAVA_SHORT_UNALIGNED, address, (short) value);
+            case 4 -> ALL.set(JAVA_INT_UNALIGNED, address, (int) value);
+            default -> ALL.set(JAVA_LONG_UNALIGNED, address, value);
+        }
+    }
+
+    static void storeFloat(long address, int bytes, double value) {
+        switch (bytes) {
+            case 2 -> ALL.set(JAVA_SHORT_UNALIGNED, address, Float.floatToFloat16((float) value));
+            case 4 -> ALL.set(JAVA_FLOAT_UNALIGNED, address, (float) value);
+            default -> ALL.set(JAVA_DOUBLE_UNALIGNED, address, value);
+        }
+    }
 
     /** Kernels know a string by the address of its length. */
     static MemorySegment string(long address) {

@@ -15,10 +15,12 @@ import reactor.core.scheduler.Schedulers;
  */
 final class Rehearsal {
     private static final Scheduler STAGE = Schedulers.newSingle("millrace-warm-up", true);
-    private static final int CALLS_PER_TURN = 32;
+    private static final int CALLS_PER_TURN = 8;
 
     /** By then the compiler has been asked, and more calls would only take its processor. */
-    private static final int EAGER_CALLS = 6000;
+    private static final int EAGER_CALLS = 96;
+
+    private static final int EMPTY_CALLS = 200;
 
     private static final long EAGER_NS = 300_000_000;
     private static final long PAUSE_MS = 4;
@@ -32,6 +34,7 @@ final class Rehearsal {
     private final Arena arena = Arena.ofConfined();
     private final long[] pointers;
     private final int[] lengths;
+    private final int[] noLengths;
     private final long startNs = System.nanoTime();
     private long busyNs;
     private int calls;
@@ -40,6 +43,7 @@ final class Rehearsal {
         this.whenReady = whenReady;
         routine = Code.generate(blueprint, blueprint.lanes());
         lengths = blueprint.rehearsalLengths();
+        noLengths = new int[lengths.length];
         pointers = new long[blueprint.pointerCount()];
         long reach = Math.ceilDiv(blueprint.rehearsalReachBytes(), 64) * 64;
         Arrays.fill(pointers, arena.allocate(2 * reach, 64).address() + reach);
@@ -53,9 +57,10 @@ final class Rehearsal {
         long turnNs = System.nanoTime();
         boolean eager = calls < EAGER_CALLS && busyNs < EAGER_NS;
         long allocated = threads.getCurrentThreadAllocatedBytes();
-        for (int call = 0; call < (eager ? CALLS_PER_TURN : CALLS_PER_TURN / 4); call++) {
+        for (int call = 0; call < (eager ? CALLS_PER_TURN : 1); call++) {
             routine.run(pointers, lengths);
             calls++;
+            routine.runEmpty(pointers, noLengths, EMPTY_CALLS);
         }
         if (threads.getCurrentThreadAllocatedBytes() == allocated && allocated >= 0) {
             arena.close();

@@ -1,10 +1,12 @@
 package dev.millrace.lanes.cpu;
 
+import static java.lang.constant.ConstantDescs.CD_double;
 import static java.lang.constant.ConstantDescs.CD_float;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_short;
 import static java.lang.constant.ConstantDescs.CD_void;
+import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
@@ -14,18 +16,38 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.OperatorInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.ValueLayout;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Values as Java's primitives, with a bool as 0 or 1. */
 final class ScalarCode extends Code {
-    ScalarCode(CodeBuilder out, List<Object> objects) {
+    /**
+     * The variables of the layouts by which memory is reached directly. That is for scalars beside vector code, which
+     * leaves the JIT compiler no room to inline a helper.
+     */
+    private final Map<DType, Integer> layouts;
+
+    ScalarCode(CodeBuilder out, List<Object> objects, Map<DType, Integer> layouts) {
         super(out, objects);
+        this.layouts = layouts;
+    }
+
+    static ClassDesc layoutClass(DType type) {
+        String name = kind(type).name();
+        return describe(ValueLayout.class)
+                .nested("Of" + name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT));
+    }
+
+    @Override
+    ScalarCode scalar() {
+        return this;
     }
 
     static TypeKind kind(DType type) {
@@ -35,10 +57,6 @@ final class ScalarCode extends Code {
             case F32 -> TypeKind.FLOAT;
             default -> TypeKind.DOUBLE;
         };
-    }
-
-    private static TypeKind storedKind(DType type) {
-        return type.bytes() == 1 ? TypeKind.BYTE : type.bytes() == 2 ? TypeKind.SHORT : kind(type);
     }
 
     @Override
@@ -69,47 +87,52 @@ final class ScalarCode extends Code {
 
     @Override
     Value load(DType type, Address address, long stride) {
-        ClassDesc layout = pushPlace(type, address);
-        out.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(storedKind(type).upperBound(), layout, CD_long));
+        if (!layouts.isEmpty() && type.bytes() >= Integer.BYTES) {
+            ClassDesc layout = pushPlace(type, address);
+            out.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(kind(type).upperBound(), layout, CD_long));
+            return result(type);
+        }
+        TypeKind wide = type.isFloat() ? TypeKind.DOUBLE : TypeKind.LONG;
+        push(address);
+        out.loadConstant(type.bytes())
+                .invokestatic(
+                        describe(Raw.class),
+                        type.isFloat() ? "loadFloat" : "loadInteger",
+                        MethodTypeDesc.of(wide.upperBound(), CD_long, CD_int));
+        out.conversion(wide, kind(type));
         if (type == DType.U8) {
             out.loadConstant(0xff).iand();
-        } else if (type == DType.F16) {
-            fromHalf();
         }
         return result(type);
     }
 
     @Override
     void store(Value value, DType type, Address address) {
-        ClassDesc layout = pushPlace(type, address);
-        push(value);
-        if (type == DType.F16) {
-            toHalf();
-        } else if (type.bytes() < Integer.BYTES) {
-            out.conversion(TypeKind.INT, storedKind(type));
+        if (!layouts.isEmpty() && type.bytes() >= Integer.BYTES) {
+            ClassDesc layout = pushPlace(type, address);
+            push(value);
+            out.invokeinterface(
+                    SEGMENT,
+                    "set",
+                    MethodTypeDesc.of(CD_void, layout, CD_long, kind(type).upperBound()));
+            return;
         }
-        out.invokeinterface(
-                SEGMENT,
-                "set",
-                MethodTypeDesc.of(CD_void, layout, CD_long, storedKind(type).upperBound()));
+        TypeKind wide = type.isFloat() ? TypeKind.DOUBLE : TypeKind.LONG;
+        push(address);
+        out.loadConstant(type.bytes());
+        push(value);
+        out.conversion(kind(type), wide);
+        out.invokestatic(
+                describe(Raw.class),
+                type.isFloat() ? "storeFloat" : "storeInteger",
+                MethodTypeDesc.of(CD_void, CD_long, CD_int, wide.upperBound()));
     }
 
     private ClassDesc pushPlace(DType type, Address address) {
-        String name = storedKind(type).name();
-        ClassDesc layout = describe(ValueLayout.class)
-                .nested("Of" + name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT));
         pushMemory();
-        out.getstatic(describe(ValueLayout.class), "JAVA_" + name + (type.bytes() == 1 ? "" : "_UNALIGNED"), layout);
+        out.aload(requireNonNull(layouts.get(Simd.register(type))));
         push(address);
-        return layout;
-    }
-
-    private void toHalf() {
-        out.invokestatic(describe(Float.class), "floatToFloat16", MethodTypeDesc.of(CD_short, CD_float));
-    }
-
-    private void fromHalf() {
-        out.invokestatic(describe(Float.class), "float16ToFloat", MethodTypeDesc.of(CD_float, CD_short));
+        return layoutClass(type);
     }
 
     @Override
@@ -117,8 +140,8 @@ final class ScalarCode extends Code {
         push(value);
         out.conversion(kind(from), kind(to));
         if (to == DType.F16) {
-            toHalf();
-            fromHalf();
+            out.invokestatic(describe(Float.class), "floatToFloat16", MethodTypeDesc.of(CD_short, CD_float));
+            out.invokestatic(describe(Float.class), "float16ToFloat", MethodTypeDesc.of(CD_float, CD_short));
         }
         return result(to);
     }
@@ -136,12 +159,12 @@ final class ScalarCode extends Code {
         }
         TypeKind kind = kind(type);
         return switch (fn) {
-            case SELECT -> {
-                push(operands[0]);
-                yield choose(Opcode.IFNE, () -> push(operands[1]), () -> push(operands[2]), type);
-            }
+            case SELECT -> select(type, operands[0], operands[1], operands[2]);
             case NOT -> apply(Fn.XOR, type, operands[0], constant(Simd.register(type), type == DType.BOOL ? 1 : -1));
-            case BITCAST -> bitcast(operands[0]);
+            case BITCAST -> {
+                pushBits(operands[0]);
+                yield fromBits(Simd.twin(type));
+            }
             case ADD, SUB, MUL, DIV, NEG, AND, OR, XOR -> instruction(fn.name(), type, operands);
             case SHIFT_LEFT, SHIFT_RIGHT ->
                 instruction(
@@ -158,11 +181,28 @@ final class ScalarCode extends Code {
         };
     }
 
+    /** By masking bits, as a branch on data would be mispredicted half of the time. */
+    private Value select(DType type, Value condition, Value ifSo, Value ifNot) {
+        DType bits = Simd.register(type).bytes() == Integer.BYTES ? DType.I32 : DType.I64;
+        pushBits(ifSo);
+        pushBits(ifNot);
+        operate(bits, "XOR");
+        push(condition);
+        out.ineg().conversion(TypeKind.INT, kind(bits));
+        operate(bits, "AND");
+        pushBits(ifNot);
+        operate(bits, "XOR");
+        return fromBits(type);
+    }
+
     private Value instruction(String mnemonic, DType type, Value... operands) {
         Stream.of(operands).forEach(this::push);
-        out.with(java.lang.classfile.instruction.OperatorInstruction.of(
-                Opcode.valueOf(kind(type).name().charAt(0) + mnemonic)));
+        operate(type, mnemonic);
         return result(type);
+    }
+
+    private void operate(DType type, String mnemonic) {
+        out.with(OperatorInstruction.of(Opcode.valueOf(kind(type).name().charAt(0) + mnemonic)));
     }
 
     /** Calls a static method that takes and gives one kind, converting to and from it. */
@@ -179,22 +219,22 @@ final class ScalarCode extends Code {
         return result(type);
     }
 
-    private Value bitcast(Value value) {
+    private void pushBits(Value value) {
         push(value);
-        return switch (value.type()) {
-            case F32 -> reinterpret(Float.class, "floatToRawIntBits", value.type(), DType.I32);
-            case I32 -> reinterpret(Float.class, "intBitsToFloat", value.type(), DType.F32);
-            case F64 -> reinterpret(Double.class, "doubleToRawLongBits", value.type(), DType.I64);
-            default -> reinterpret(Double.class, "longBitsToDouble", value.type(), DType.F64);
-        };
+        if (value.type() == DType.F32) {
+            out.invokestatic(describe(Float.class), "floatToRawIntBits", MethodTypeDesc.of(CD_int, CD_float));
+        } else if (value.type() == DType.F64) {
+            out.invokestatic(describe(Double.class), "doubleToRawLongBits", MethodTypeDesc.of(CD_long, CD_double));
+        }
     }
 
-    private Value reinterpret(Class<?> owner, String method, DType from, DType to) {
-        out.invokestatic(
-                describe(owner),
-                method,
-                MethodTypeDesc.of(kind(to).upperBound(), kind(from).upperBound()));
-        return result(to);
+    private Value fromBits(DType type) {
+        if (kind(type) == TypeKind.FLOAT) {
+            out.invokestatic(describe(Float.class), "intBitsToFloat", MethodTypeDesc.of(CD_float, CD_int));
+        } else if (kind(type) == TypeKind.DOUBLE) {
+            out.invokestatic(describe(Double.class), "longBitsToDouble", MethodTypeDesc.of(CD_double, CD_long));
+        }
+        return result(type);
     }
 
     private Value compare(Fn fn, DType type, Value a, Value b) {
@@ -209,21 +249,10 @@ final class ScalarCode extends Code {
         } else if (kind(type) == TypeKind.LONG) {
             out.lcmp();
         }
-        return choose(
-                Opcode.valueOf((kind(type) == TypeKind.INT ? "IF_ICMP" : "IF") + fn),
-                out::iconst_1,
-                out::iconst_0,
-                DType.BOOL);
-    }
-
-    private Value choose(Opcode test, Runnable ifSo, Runnable ifNot, DType type) {
-        Label taken = out.newLabel();
+        Label holds = out.newLabel();
         Label end = out.newLabel();
-        out.branch(test, taken);
-        ifNot.run();
-        out.goto_(end).labelBinding(taken);
-        ifSo.run();
-        out.labelBinding(end);
-        return result(type);
+        out.branch(Opcode.valueOf((kind(type) == TypeKind.INT ? "IF_ICMP" : "IF") + fn), holds);
+        out.iconst_0().goto_(end).labelBinding(holds).iconst_1().labelBinding(end);
+        return result(DType.BOOL);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millrace.lanes.cpu;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
@@ -11,10 +13,11 @@ import jdk.incubator.vector.VectorShape;
 /** What the processor's vector registers can do. */
 final class Simd {
     /** Their width, or zero where the JVM was started without the Vector API. */
-    static final int BITS =
-            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()
-                    ? VectorShape.preferredShape().vectorBitSize()
-                    : 0;
+    static final int BITS = requireNonNull(ModuleLayer.boot())
+                    .findModule("jdk.incubator.vector")
+                    .isPresent()
+            ? VectorShape.preferredShape().vectorBitSize()
+            : 0;
 
     /** The element strides that a vector can be loaded at. */
     private static final Set<Long> LOADABLE = Set.of(0L, 1L, -1L, 2L);
@@ -46,6 +49,13 @@ final class Simd {
             case F16, F32 -> DType.F32;
             case F64 -> DType.F64;
         };
+    }
+
+    /** The integer type of a float's width, or the other way round. */
+    static DType twin(DType type) {
+        return type == DType.F32
+                ? DType.I32
+                : type == DType.I32 ? DType.F32 : type == DType.F64 ? DType.I64 : DType.F64;
     }
 
     /** The lanes for a loop of some length over elements of these sizes; 1 where no vector fits. */

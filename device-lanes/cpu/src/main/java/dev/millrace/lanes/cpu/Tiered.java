@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tiered {
     private static final long WORTH_VECTORS_NS = 4_000_000;
+    private static final int CALLS_TO_COMPILE = 400;
     private static final int MOST_CACHED = 2048;
 
     /** By listing, with the one used longest ago first. */
@@ -23,6 +24,16 @@ final class Tiered {
 
     private Tiered(Blueprint blueprint) {
         scalar = Code.generate(blueprint, 1);
+        scalar.runEmpty(
+                new long[blueprint.pointerCount()], new int[blueprint.rehearsalLengths().length], CALLS_TO_COMPILE);
+    }
+
+    /** One form from the first call on, however slow, so that the two can be compared. */
+    static Tiered fixed(Blueprint blueprint, boolean vectors) {
+        Tiered routine = new Tiered(blueprint);
+        routine.scalarNs.set(WORTH_VECTORS_NS);
+        routine.vector = vectors && blueprint.lanes() > 1 ? Code.generate(blueprint, blueprint.lanes()) : null;
+        return routine;
     }
 
     static Tiered of(Blueprint blueprint) {

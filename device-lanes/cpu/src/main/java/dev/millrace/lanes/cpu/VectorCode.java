@@ -3,6 +3,11 @@ package dev.millrace.lanes.cpu;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_void;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
@@ -16,9 +21,12 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import jdk.incubator.vector.Vector;
 import jdk.incubator.vector.VectorMask;
@@ -37,10 +45,29 @@ final class VectorCode extends Code {
     private static final ClassDesc ORDER = describe(ByteOrder.class);
 
     private final int lanes;
+    private final ScalarCode scalar;
+    private final Map<VectorSpecies<?>, Integer> speciesVariables = new HashMap<>();
 
     private VectorCode(CodeBuilder out, List<Object> objects, int lanes) {
         super(out, objects);
         this.lanes = lanes;
+        Map<DType, Integer> layouts = new EnumMap<>(DType.class);
+        new EnumMap<>(Map.of(
+                        DType.I32,
+                        JAVA_INT_UNALIGNED,
+                        DType.I64,
+                        JAVA_LONG_UNALIGNED,
+                        DType.F32,
+                        JAVA_FLOAT_UNALIGNED,
+                        DType.F64,
+                        JAVA_DOUBLE_UNALIGNED))
+                .forEach((type, layout) -> layouts.put(type, disguise(layout, ScalarCode.layoutClass(type))));
+        scalar = new ScalarCode(out, objects, layouts);
+        for (DType type : List.of(DType.I8, DType.I16, DType.I32, DType.I64, DType.F32, DType.F64)) {
+            if (lanes * type.bytes() >= Long.BYTES && lanes * type.bytes() * Byte.SIZE <= Simd.BITS) {
+                speciesVariables.put(species(type), disguise(species(type), SPECIES));
+            }
+        }
     }
 
     /** Returns the superclass, so that verifying a caller does not load the Vector API. */
@@ -51,6 +78,15 @@ final class VectorCode extends Code {
     @Override
     int lanes() {
         return lanes;
+    }
+
+    @Override
+    ScalarCode scalar() {
+        return scalar;
+    }
+
+    private void pushSpecies(DType type) {
+        out.aload(requireNonNull(speciesVariables.get(species(type))));
     }
 
     private VectorSpecies<?> species(DType type) {
@@ -66,7 +102,7 @@ final class VectorCode extends Code {
     }
 
     private ClassDesc vectorClass(DType type) {
-        return describe(species(type).vectorType().getSuperclass());
+        return describe(requireNonNull(species(type).vectorType().getSuperclass()));
     }
 
     private Value result(DType type) {
@@ -82,17 +118,17 @@ final class VectorCode extends Code {
         return broadcast(scalar().constant(scalar), scalar.type().element());
     }
 
-    private Value broadcast(Value scalar, DType type) {
-        pushObject(species(scalar.type()), SPECIES);
-        scalar().push(scalar);
-        out.invokestatic(
-                vectorClass(scalar.type()),
+    private Value broadcast(Value element, DType type) {
+        ClassDesc vectorClass = vectorClass(element.type());
+        pushSpecies(element.type());
+        out.invokeinterface(SPECIES, "zero", MethodTypeDesc.of(VECTOR)).checkcast(vectorClass);
+        scalar.push(element);
+        out.invokevirtual(
+                vectorClass,
                 "broadcast",
-                MethodTypeDesc.of(
-                        vectorClass(scalar.type()),
-                        SPECIES,
-                        ScalarCode.kind(type).upperBound()));
-        Value vector = result(scalar.type());
+                MethodTypeDesc.of(vectorClass, ScalarCode.kind(type).upperBound()));
+        out.checkcast(VECTOR);
+        Value vector = result(element.type());
         return type == DType.BOOL ? apply(Fn.NE, DType.I32, vector, constant(DType.I32, 0)) : vector;
     }
 
@@ -112,12 +148,9 @@ final class VectorCode extends Code {
                     load(type, lastLane, 1),
                     lane -> 2 * lane < lanes ? 2 * lane : 2 * lane + 1);
         }
-        pushObject(species(type), SPECIES);
+        pushSpecies(type);
         pushPlace(address);
-        out.invokestatic(
-                vectorClass(type),
-                "fromMemorySegment",
-                MethodTypeDesc.of(vectorClass(type), SPECIES, SEGMENT, CD_long, ORDER));
+        out.invokeinterface(SPECIES, "fromMemorySegment", MethodTypeDesc.of(VECTOR, SEGMENT, CD_long, ORDER));
         Value loaded = convert(result(type), type, Simd.register(type));
         return switch (type) {
             case BOOL -> apply(Fn.NE, DType.I32, loaded, constant(DType.I32, 0));
@@ -168,7 +201,7 @@ final class VectorCode extends Code {
                 VectorOperators.Conversion.ofCast(
                         species(from).elementType(), species(to).elementType()),
                 OPERATORS.nested("Conversion"));
-        pushObject(species(to), SPECIES);
+        pushSpecies(to);
         out.iconst_0()
                 .invokevirtual(
                         VECTOR,
@@ -179,7 +212,7 @@ final class VectorCode extends Code {
 
     @Override
     void assign(Value variable, Value value) {
-        out.aload(value.local()).checkcast(vectorClass(variable.type())).astore(variable.local());
+        out.aload(value.local()).astore(variable.local());
     }
 
     @Override
@@ -196,9 +229,7 @@ final class VectorCode extends Code {
         }
         out.aload(first.local());
         if (fn == Fn.BITCAST) {
-            DType to = type == DType.F32
-                    ? DType.I32
-                    : type == DType.I32 ? DType.F32 : type == DType.F64 ? DType.I64 : DType.F64;
+            DType to = Simd.twin(type);
             out.invokevirtual(
                     VECTOR,
                     "reinterpretAs" + vectorClass(to).displayName().replace("Vector", "s"),
@@ -247,7 +278,7 @@ final class VectorCode extends Code {
     private void pushMask(Value flags, DType type) {
         out.aload(flags.local());
         if (flags.type() != type) {
-            pushObject(species(type), SPECIES);
+            pushSpecies(type);
             out.invokevirtual(MASK, "cast", MethodTypeDesc.of(MASK, SPECIES));
         }
     }
@@ -264,13 +295,10 @@ final class VectorCode extends Code {
     Value interleave(Value first, Value second, IntUnaryOperator source) {
         MemorySegment indices =
                 Tensor.ofLongs(Type.of(first.type(), lanes), source::applyAsInt).data();
-        pushObject(
-                species(first.type())
-                        .fromMemorySegment(
-                                Arena.ofAuto().allocate(indices.byteSize()).copyFrom(indices),
-                                0,
-                                ByteOrder.nativeOrder()),
-                VECTOR);
+        Vector<?> picks = species(first.type())
+                .fromMemorySegment(
+                        Arena.ofAuto().allocate(indices.byteSize()).copyFrom(indices), 0, ByteOrder.nativeOrder());
+        out.aload(disguise(picks, VECTOR));
         out.aload(first.local())
                 .aload(second.local())
                 .invokevirtual(VECTOR, "selectFrom", MethodTypeDesc.of(VECTOR, VECTOR, VECTOR));

@@ -33,7 +33,7 @@ import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 
 /** Reads record batches. The library holds one at a time, outside the run's budget. */
-record ArrowDecoder(@Override Schema schema) implements Format.Decoder {
+record ArrowDecoder(Schema schema) implements Format.Decoder {
     private static final byte[] FILE_MAGIC = "ARROW1\0\0".getBytes(UTF_8);
     private static final long LARGEST_RECORD_BATCH = 4L << 30;
 

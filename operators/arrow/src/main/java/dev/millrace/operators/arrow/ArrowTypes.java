@@ -1,5 +1,7 @@
 package dev.millrace.operators.arrow;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Shape;
 import dev.millrace.engine.data.Timestamps;
@@ -53,7 +55,7 @@ final class ArrowTypes {
         Matcher list = Pattern.compile("\"" + key + "\"\\s*+:\\s*+\\[([^]]*+)]").matcher(json);
         return list.find()
                 ? Pattern.compile("\\d{1,9}")
-                        .matcher(list.group(1))
+                        .matcher(requireNonNull(list.group(1)))
                         .results()
                         .mapToInt(match -> Integer.parseInt(match.group()))
                         .toArray()

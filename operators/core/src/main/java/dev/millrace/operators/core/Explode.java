@@ -38,7 +38,7 @@ public record Explode(String column) implements OperatorStep {
         Type entry = context.output().type(index);
         int length = context.inputs().getFirst().type(index).shape().dim(0);
         return new OneBatchOperator() {
-            /** The entries of the first held row that have been sent. */
+            // The entries of the first held row that have been sent.
             private int sent;
 
             @Override

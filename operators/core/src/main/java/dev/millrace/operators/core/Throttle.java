@@ -8,7 +8,7 @@ import dev.millrace.engine.graph.StepContext;
 import java.util.List;
 
 /** Paces a stream. Time lost while waiting for either side is not made up in a burst. */
-public record Throttle(@Override double rowsPerSecond) implements ForwardingStep {
+public record Throttle(double rowsPerSecond) implements ForwardingStep {
     private static final long TICK_NS = 5_000_000;
 
     @Override

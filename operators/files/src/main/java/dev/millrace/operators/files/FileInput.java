@@ -11,7 +11,7 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file, or a pipe that stands in for one. */
-record FileInput(@Override String name, Path path, @Nullable Pipe pipe) implements Input {
+record FileInput(String name, Path path, @Nullable Pipe pipe) implements Input {
     private static final int BUFFER_BYTES = 1 << 16;
 
     static FileInput of(Path path) {

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Reads the rows of npy files that have one row type. */
-record NpyDecoder(@Override Schema schema) implements Format.Decoder {
+record NpyDecoder(Schema schema) implements Format.Decoder {
     static Type rowType(Input input) throws IOException {
         try (InputStream in = input.peek()) {
             NpyHeader header = NpyHeader.read(in);

@@ -79,9 +79,12 @@ final class CsvDecoder implements Format.Decoder {
             throws IOException {
         int[][] cells = names.stream()
                 .map(name -> declared.containsKey(name)
-                                && !declared.get(name).type().element().isNumeric()
+                                && !requireNonNull(declared.get(name))
+                                        .type()
+                                        .element()
+                                        .isNumeric()
                         ? new int[0]
-                        : file.cells.get(name))
+                        : requireNonNull(file.cells.get(name)))
                 .toArray(int[][]::new);
         long[] seen = {0};
         file.forEachRow(() -> {}, _ -> {}, rows -> {
@@ -125,8 +128,9 @@ final class CsvDecoder implements Format.Decoder {
     @Override
     public void read(Input input, Emitter out) throws IOException {
         CsvFile file = file(input);
-        int[][] cells =
-                columns.stream().map(column -> file.cells.get(column.name())).toArray(int[][]::new);
+        int[][] cells = columns.stream()
+                .map(column -> requireNonNull(file.cells.get(column.name())))
+                .toArray(int[][]::new);
         CellReader reader = new CellReader();
         BatchBuilder batch = out.rows();
         batch.place(input.name() + " line");

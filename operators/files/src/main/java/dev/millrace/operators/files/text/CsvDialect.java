@@ -1,5 +1,7 @@
 package dev.millrace.operators.files.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
@@ -11,7 +13,6 @@ import java.io.InputStreamReader;
 import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -48,29 +49,22 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
         boolean hinted = hint.lookingAt();
         List<String> candidates = options.has("delimiter")
                 ? List.of(delimiter(options))
-                : hinted ? List.of(hint.group(1)) : fallback.equals("\t") ? List.of(fallback) : DELIMITERS;
+                : hinted
+                        ? List.of(requireNonNull(hint.group(1)))
+                        : fallback.equals("\t") ? List.of(fallback) : DELIMITERS;
         Function<String, CsvDialect> with = delimiter ->
                 parse(charset, skip + (hinted ? 1 : 0), delimiter, hinted ? head.substring(hint.end()) : head);
-        return candidates.stream()
-                .map(with)
-                .filter(dialect -> dialect.usualWidth() > 1 && 2 * dialect.rowsOfUsualWidth() >= dialect.sample.size())
-                .reduce((best, next) -> next.rowsOfUsualWidth() > best.rowsOfUsualWidth() ? next : best)
-                .or(() -> candidates.stream()
-                        .map(with)
-                        .filter(dialect -> !dialect.sample.isEmpty()
-                                && dialect.sample.getLast().cells().size() > 1
-                                && !dialect.delimiter.equals("|"))
-                        .max(Comparator.comparingInt(
-                                dialect -> dialect.sample.getLast().cells().size()))
-                        .filter(dialect -> dialect.sample.stream()
-                                        .filter(row -> row.cells().size()
-                                                == dialect.sample
-                                                        .getLast()
-                                                        .cells()
-                                                        .size())
-                                        .count()
-                                > 1))
-                .orElseGet(() -> with.apply(candidates.size() == 1 ? candidates.getFirst() : fallback));
+        CsvDialect best = with.apply(candidates.size() == 1 ? candidates.getFirst() : fallback);
+        long mostRows = 0;
+        for (String candidate : candidates) {
+            CsvDialect dialect = with.apply(candidate);
+            long rows = dialect.rowsOfUsualWidth();
+            if (dialect.usualWidth() > 1 && rows > mostRows) {
+                best = dialect;
+                mostRows = rows;
+            }
+        }
+        return best;
     }
 
     static String delimiter(Options options) {
@@ -146,10 +140,17 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
         return new CsvDialect(charset, skippedLines, delimiter, padded, sample);
     }
 
-    /** The most common number of cells in a row, and the greater on a tie. */
+    /**
+     * The most common number of cells in a row, and the greater on a tie. Rows of one cell above the first with more
+     * do not count where they could be a title, which has no values in it.
+     */
     int usualWidth() {
-        Map<Integer, Long> counts =
-                sample.stream().collect(Collectors.groupingBy(row -> row.cells().size(), Collectors.counting()));
+        List<Row> table = sample.stream()
+                .dropWhile(row -> row.cells().size() == 1
+                        && !CsvHeader.isValue(row.cells().getFirst()))
+                .toList();
+        Map<Integer, Long> counts = (table.size() < 2 ? sample : table)
+                .stream().collect(Collectors.groupingBy(row -> row.cells().size(), Collectors.counting()));
         return counts.entrySet().stream()
                 .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)

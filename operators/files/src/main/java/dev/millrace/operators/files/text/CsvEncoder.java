@@ -14,13 +14,17 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.io.Format;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
-import java.util.regex.Matcher;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes a header and rows, with a tensor spread over numbered cells. */
 final class CsvEncoder implements Format.Encoder {
     private static final int FLUSH_CHARS = 1 << 15;
+    private static final int MOST_CELLS = 1 << 20;
 
     /** A spreadsheet runs a cell that starts with one of these as a formula. */
     private static final String FORMULA_STARTS = "=+-@\t\r";
@@ -38,34 +42,30 @@ final class CsvEncoder implements Format.Encoder {
         delimiter = (options.has("delimiter") ? CsvDialect.delimiter(options) : fallbackDelimiter).charAt(0);
         raw = options.flag("raw", false);
         hasHeader = options.flag("header", true);
-        if (schema.size() == 0 || schema.types().stream().mapToLong(Type::size).sum() > CsvRows.LONGEST_ROW / 4) {
-            throw new PipelineException("a CSV row has from 1 to " + Messages.count(CsvRows.LONGEST_ROW / 4, "cell")
-                    + ", which " + schema + " does not fit; write npy or arrow");
+        if (schema.size() == 0 || schema.types().stream().mapToLong(Type::size).sum() > MOST_CELLS) {
+            throw new PipelineException("a CSV row has from 1 to " + Messages.count(MOST_CELLS, "cell") + ", which "
+                    + schema + " does not fit; write npy or arrow");
         }
-        for (String name : schema.names()) {
-            Matcher spread = Pattern.compile("(.+)_(0|[1-9]\\d{0,8})").matcher(name);
-            if (schema.type(name).isScalar()
-                    && spread.matches()
-                    && schema.has(spread.group(1))
-                    && !schema.type(spread.group(1)).isScalar()
-                    && Integer.parseInt(spread.group(2))
-                            < schema.type(spread.group(1)).size()) {
-                throw new PipelineException("the column " + Messages.quote(name) + " clashes with a cell of the tensor "
-                        + Messages.quote(spread.group(1)) + "; rename one of them");
-            }
-        }
+        Set<String> cells = new HashSet<>();
+        cellNames().filter(name -> !cells.add(name)).findFirst().ifPresent(name -> {
+            throw new PipelineException(
+                    "the column " + Messages.quote(name) + " clashes with a cell of a tensor; rename one of them");
+        });
+    }
+
+    private Stream<String> cellNames() {
+        return schema.names().stream()
+                .flatMap(name -> schema.type(name).isScalar()
+                        ? Stream.of(name)
+                        : IntStream.range(0, schema.type(name).size()).mapToObj(i -> name + "_" + i));
     }
 
     @Override
     public byte[] header() {
-        StringBuilder line = new StringBuilder();
-        for (String name : hasHeader ? schema.names() : List.<String>of()) {
-            Type type = schema.type(name);
-            for (int i = 0; i < type.size(); i++) {
-                appendString(line.append(line.isEmpty() ? "" : delimiter), type.isScalar() ? name : name + "_" + i);
-            }
-        }
-        return line.append(hasHeader ? "\n" : "").toString().getBytes(UTF_8);
+        return (hasHeader
+                        ? cellNames().map(this::spell).collect(Collectors.joining(String.valueOf(delimiter), "", "\n"))
+                        : "")
+                .getBytes(UTF_8);
     }
 
     @Override
@@ -92,7 +92,7 @@ final class CsvEncoder implements Format.Encoder {
     private void append(Column column, int row, long index) {
         DType type = column.type().element();
         switch (type) {
-            case STRING -> appendString(text, column.getString(row));
+            case STRING -> text.append(spell(column.getString(row)));
             case BOOL -> text.append(column.getLong(index) != 0);
             case TIMESTAMP ->
                 text.append(
@@ -109,7 +109,7 @@ final class CsvEncoder implements Format.Encoder {
         }
     }
 
-    private void appendString(StringBuilder to, String value) {
+    private String spell(String value) {
         boolean formula = !raw
                 && !value.isEmpty()
                 && FORMULA_STARTS.indexOf(value.charAt(0)) >= 0
@@ -121,6 +121,6 @@ final class CsvEncoder implements Format.Encoder {
             char c = safe.charAt(i);
             quoted = c == delimiter || c == '"' || c == ',' || c == ';' || c < ' ' || c == '\u00a0';
         }
-        to.append(quoted ? '"' + safe.replace("\"", "\"\"") + '"' : safe);
+        return quoted ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
     }
 }

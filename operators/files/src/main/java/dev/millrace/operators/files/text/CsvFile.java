@@ -34,7 +34,7 @@ final class CsvFile {
                 input,
                 options,
                 fallbackDelimiter,
-                hasHeader && !declared.isEmpty() ? declared.firstEntry().getKey() : "");
+                hasHeader && !declared.isEmpty() ? declared.sequencedKeySet().getFirst() : "");
         dialect = sampled.withoutSample();
         header = hasHeader
                 ? CsvHeader.find(sampled, options.has("header") || options.has("skip"), options.has("skip"))

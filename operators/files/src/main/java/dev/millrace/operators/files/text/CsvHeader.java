@@ -20,11 +20,7 @@ record CsvHeader(long line, List<String> names) {
         if (rows.isEmpty()) {
             throw new IOException("it has no header row that can be read; is it empty, or is a quote never closed?");
         }
-        int width = Math.max(
-                dialect.usualWidth(),
-                rows.getLast().cells().size() > 1 && dialect.usualWidth() == 1
-                        ? rows.getLast().cells().size()
-                        : 0);
+        int width = dialect.usualWidth();
         int at = 0;
         while (!atFirstRow && at + 1 < rows.size() && isTitle(rows, at, width)) {
             at++;
@@ -103,7 +99,7 @@ record CsvHeader(long line, List<String> names) {
         return row.cells().stream().noneMatch(CsvHeader::isValue);
     }
 
-    private static boolean isValue(String cell) {
+    static boolean isValue(String cell) {
         return (cell.matches("[-+]?[\\d.,]++(?:[eE][-+]?\\d++)?")
                         && cell.chars().anyMatch(Character::isDigit))
                 || Timestamps.parse(cell, ZoneOffset.UTC) != Timestamps.MISSING;

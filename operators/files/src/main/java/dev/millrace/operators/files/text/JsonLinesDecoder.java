@@ -47,7 +47,7 @@ final class JsonLinesDecoder implements Format.Decoder {
         }
         if (objects > 0 && !declared.isEmpty()) {
             throw new PipelineException("no line has a key of the schema: "
-                    + Messages.unknown("key", declared.firstEntry().getKey(), guesses.keySet())
+                    + Messages.unknown("key", declared.sequencedKeySet().getFirst(), guesses.keySet())
                             .getMessage());
         }
         columns.addAll(declared.values());

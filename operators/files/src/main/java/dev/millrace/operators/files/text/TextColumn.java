@@ -1,5 +1,7 @@
 package dev.millrace.operators.files.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
@@ -32,7 +34,7 @@ record TextColumn(String name, Type type, Decimal decimal, TimeFormat time) {
                                     name,
                                     Type.of(DType.TIMESTAMP),
                                     Decimal.POINT,
-                                    new TimeFormat(timestamp.group(1), zone(options)))
+                                    new TimeFormat(requireNonNull(timestamp.group(1)), zone(options)))
                             : of(name, Type.parse(schema.text(name)), options));
         }
         return columns;

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.millrace</groupId>
+    <artifactId>millrace-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>millrace-perf</artifactId>
+  <description>The benchmark cases, their measurement and their report</description>
+
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-dependency-plugin</artifactId></plugin>
+    </plugins>
+  </build>
+</project>

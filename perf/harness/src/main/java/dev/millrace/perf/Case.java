@@ -1,0 +1,34 @@
+package dev.millrace.perf;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One benchmark.
+ *
+ * @param systems who takes part, Millrace first
+ * @param targets for some of the others, how many times their rate Millrace should reach
+ */
+record Case(String name, String unit, List<String> systems, Map<String, Double> targets) {
+    static final List<Case> ALL = List.of(
+            new Case(
+                    "chain-relu",
+                    "elements/s",
+                    List.of("millrace", "millrace-heap", "onnxruntime"),
+                    Map.of("onnxruntime", 4.0)),
+            new Case(
+                    "chain-tanh",
+                    "elements/s",
+                    List.of("millrace", "millrace-heap", "onnxruntime", "reactor", "pekko"),
+                    Map.of("onnxruntime", 2.0, "reactor", 20.0, "pekko", 20.0)),
+            new Case(
+                    "spectrum",
+                    "frames/s",
+                    List.of("millrace", "millrace-heap", "jtransforms"),
+                    Map.of("jtransforms", 3.0)));
+
+    /** A system is named after its module, and then after any variant of it. */
+    static String module(String system) {
+        return system.replaceFirst("-.*", "");
+    }
+}

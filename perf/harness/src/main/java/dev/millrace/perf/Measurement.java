@@ -1,0 +1,77 @@
+package dev.millrace.perf;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+
+/** Measures one system on one case, and prints the configuration that won and then the rate of each round. */
+public final class Measurement {
+    static final String RESULT = "result\t";
+
+    private Measurement() {}
+
+    /** Takes the system, the case, and whether to be quick. */
+    public static void main(String[] arguments) throws Exception {
+        boolean quick = Boolean.parseBoolean(arguments[2]);
+        String module = Case.module(arguments[0]);
+        Contender contender = ServiceLoader.load(Contender.class).stream()
+                .filter(found -> found.type().getPackageName().endsWith("." + module))
+                .findFirst()
+                .orElseThrow()
+                .get();
+        Map<String, Callable<Workload>> configurations = contender.configurations(arguments[0], arguments[1]);
+        String best = configurations.keySet().iterator().next();
+        double[] rates = measure(
+                requireNonNull(configurations.get(best)),
+                quick ? 3 : 6,
+                configurations.size() > 1 ? 0 : quick ? 3 : 7,
+                quick ? 0.3 : 1);
+        if (configurations.size() > 1) {
+            double fastest = 0;
+            for (Map.Entry<String, Callable<Workload>> trial : configurations.entrySet()) {
+                double rate = Arrays.stream(measure(trial.getValue(), 0.2, quick ? 1 : 3, 0.2))
+                        .max()
+                        .orElseThrow();
+                best = rate > fastest ? trial.getKey() : best;
+                fastest = Math.max(rate, fastest);
+            }
+            rates = measure(requireNonNull(configurations.get(best)), quick ? 0.3 : 2, quick ? 3 : 7, quick ? 0.3 : 1);
+        }
+        System.out.println(RESULT
+                + best
+                + Arrays.stream(rates).mapToObj(rate -> "\t" + rate).collect(Collectors.joining()));
+        // Some peers keep threads that would hold the JVM.
+        System.exit(0);
+    }
+
+    private static double[] measure(Callable<Workload> setUp, double warmUpSeconds, int rounds, double roundSeconds)
+            throws Exception {
+        Workload workload = setUp.call();
+        try {
+            int passes = 1;
+            long beginNs = System.nanoTime();
+            do {
+                long startNs = System.nanoTime();
+                workload.run(passes);
+                passes = Math.clamp(Math.round(passes * roundSeconds / secondsSince(startNs)), 1, 8 * passes);
+            } while (secondsSince(beginNs) < warmUpSeconds);
+            double[] rates = new double[rounds];
+            for (int round = 0; round < rounds; round++) {
+                long startNs = System.nanoTime();
+                rates[round] = workload.run(passes) / secondsSince(startNs);
+                workload.verify();
+            }
+            return rates;
+        } finally {
+            workload.close();
+        }
+    }
+
+    private static double secondsSince(long startNs) {
+        return (System.nanoTime() - startNs) / 1e9;
+    }
+}

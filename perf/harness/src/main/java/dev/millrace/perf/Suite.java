@@ -1,0 +1,144 @@
+package dev.millrace.perf;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Runs cases, one JVM at a time, and prints medians, spread and ratios. */
+public final class Suite {
+    private record Result(Case benchmark, String system, String configuration, List<Double> sortedRates) {
+        double median() {
+            return sortedRates.get(sortedRates.size() / 2);
+        }
+
+        String toJson() {
+            return String.format(
+                    Locale.ROOT,
+                    "{\"case\": \"%s\", \"system\": \"%s\", \"rate\": %.6g, \"unit\": \"%s\"}",
+                    benchmark.name(),
+                    system,
+                    median(),
+                    benchmark.unit());
+        }
+    }
+
+    private static final String USAGE =
+            "usage: perf/run [--quick] [--json FILE] [--input-mib N] [--only SYSTEM] [CASE...]";
+
+    /** The folder with a class path file for each module. */
+    private final Path build = Path.of(requireNonNull(System.getProperty("perf.build")));
+
+    private final List<String> jvmFlags = new ArrayList<>(
+            java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+    private final List<Case> cases = new ArrayList<>();
+    private boolean quick;
+    private String json = "";
+    private String only = "";
+
+    private Suite(Iterator<String> words) {
+        while (words.hasNext()) {
+            String word = words.next();
+            if (word.equals("--quick")) {
+                quick = true;
+            } else if (word.equals("--json") && words.hasNext()) {
+                json = words.next();
+            } else if (word.equals("--only") && words.hasNext()) {
+                only = words.next();
+            } else if (word.equals("--input-mib") && words.hasNext()) {
+                jvmFlags.add("-Dperf.input-mib=" + Integer.parseInt(words.next()));
+            } else {
+                cases.add(Case.ALL.stream()
+                        .filter(known -> known.name().equals(word))
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException(USAGE + "\nthe cases are "
+                                + Case.ALL.stream().map(Case::name).toList() + ", not " + word)));
+            }
+        }
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        try {
+            new Suite(List.of(arguments).iterator()).run();
+        } catch (IllegalArgumentException | IllegalStateException problem) {
+            System.err.println(problem.getMessage());
+            System.exit(1);
+        }
+    }
+
+    private void run() throws IOException, InterruptedException {
+        List<Result> results = new ArrayList<>();
+        for (Case benchmark : cases.isEmpty() ? Case.ALL : cases) {
+            System.out.println(benchmark.name() + ", in " + benchmark.unit());
+            int first = results.size();
+            for (String system : benchmark.systems().stream()
+                    .filter(system -> only.isEmpty() || only.equals(system))
+                    .toList()) {
+                results.add(measure(benchmark, system));
+                print(results.getLast(), results.get(first));
+            }
+        }
+        if (!json.isEmpty()) {
+            Files.writeString(
+                    Path.of(json),
+                    results.stream().map(Result::toJson).collect(Collectors.joining(",\n  ", "[\n  ", "\n]\n")));
+        }
+    }
+
+    private Result measure(Case benchmark, String system) throws IOException, InterruptedException {
+        List<String> command =
+                new ArrayList<>(List.of(Path.of(requireNonNull(System.getProperty("java.home")), "bin", "java")
+                        .toString()));
+        command.addAll(jvmFlags);
+        command.addAll(List.of(
+                "-cp",
+                Files.readString(build.resolve(Case.module(system) + ".classpath"))
+                        .strip(),
+                Measurement.class.getName(),
+                system,
+                benchmark.name(),
+                String.valueOf(quick)));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(Map.of("ORT_DISABLE_TELEMETRY", "1", "HZ_PHONE_HOME_ENABLED", "false"));
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        Optional<String> line = output.lines()
+                .filter(text -> text.startsWith(Measurement.RESULT))
+                .findFirst();
+        if (process.waitFor() != 0 || line.isEmpty()) {
+            throw new IllegalStateException(system + " failed on " + benchmark.name() + ":\n" + output);
+        }
+        List<String> fields = List.of(line.get().split("\t", -1));
+        return new Result(
+                benchmark,
+                system,
+                fields.get(1),
+                fields.stream().skip(2).map(Double::valueOf).sorted().toList());
+    }
+
+    private static void print(Result result, Result ours) {
+        double ratio = ours.median() / result.median();
+        Double target = result.benchmark().targets().get(result.system());
+        String verdict = target == null
+                ? ""
+                : String.format(Locale.ROOT, " (target %.1f x: %s)", target, ratio >= target ? "met" : "MISSED");
+        System.out.printf(
+                Locale.ROOT,
+                "  %-14s %,17.0f  %+4.0f%% %+4.0f%%  %-36s %s%n",
+                result.system(),
+                result.median(),
+                100 * (result.sortedRates().getFirst() / result.median() - 1),
+                100 * (result.sortedRates().getLast() / result.median() - 1),
+                result.configuration(),
+                result.equals(ours) ? "" : String.format(Locale.ROOT, "millrace is %.2f x%s", ratio, verdict));
+    }
+}

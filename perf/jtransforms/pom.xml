@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.millrace</groupId>
+    <artifactId>millrace-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>millrace-perf-jtransforms</artifactId>
+  <description>JTransforms in a parallel Flux as a peer</description>
+
+  <dependencies>
+    <dependency><groupId>dev.millrace</groupId><artifactId>millrace-perf</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>dev.millrace</groupId><artifactId>millrace-perf-reactor</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>com.github.wendykierp</groupId><artifactId>JTransforms</artifactId><version>3.2</version>
+      <exclusions><exclusion><groupId>junit</groupId><artifactId>junit</artifactId></exclusion></exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-dependency-plugin</artifactId></plugin>
+    </plugins>
+  </build>
+</project>

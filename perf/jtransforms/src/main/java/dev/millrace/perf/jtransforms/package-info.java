@@ -1,0 +1,5 @@
+/** The spectrum case on JTransforms. */
+@NullMarked
+package dev.millrace.perf.jtransforms;
+
+import org.jspecify.annotations.NullMarked;
