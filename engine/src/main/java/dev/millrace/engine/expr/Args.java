@@ -17,14 +17,14 @@ final class Args {
     private final String function;
     private final Map<String, Expr> given;
     private final Function<Expr, Value> lower;
-    private final boolean elementwise;
-    private final Faults faults = new Faults();
+    
+    private final Faults faults;
     private boolean weak = true;
 
     Args(String function, Map<String, Expr> given, boolean elementwise, Function<Expr, Value> lower) {
         this.function = function;
         this.given = given;
-        this.elementwise = elementwise;
+        faults = new Faults(elementwise);
         this.lower = lower;
     }
 
@@ -60,7 +60,7 @@ final class Args {
 
     Value value(Expr expr) {
         Value value = lower.apply(expr);
-        faults.addAll(elementwise ? value.faults() : value.faults().perRow(), mask -> mask);
+        faults.addAll(value.faults(), mask -> mask);
         weak &= value.weak();
         return value;
     }
@@ -158,6 +158,6 @@ final class Args {
 
     Value result(Node node) {
         boolean adoptable = node.element() == DType.I64 || node.element() == DType.F64 || node.element() == DType.BOOL;
-        return new Value(node, weak && adoptable && node.isConstant(), elementwise ? faults : faults.perRow());
+        return new Value(node, weak && adoptable && node.isConstant(), faults);
     }
 }

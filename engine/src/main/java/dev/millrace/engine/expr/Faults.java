@@ -11,7 +11,15 @@ import java.util.function.UnaryOperator;
 final class Faults {
     private final EnumMap<Fault, Node> masks = new EnumMap<>(Fault.class);
 
-    void add(Fault fault, Node mask) {
+    private final boolean perElement;
+
+    /** Only element-wise work keeps the masks whole, as only its masks broadcast with its result. */
+    Faults(boolean perElement) {
+        this.perElement = perElement;
+    }
+
+    void add(Fault fault, Node elements) {
+        Node mask = perElement ? elements : elements.any();
         Tensor known = mask.uniform();
         if (known == null || known.getLong(0) != 0) {
             masks.merge(fault, mask, Node::or);
@@ -24,8 +32,8 @@ final class Faults {
 
     /** One scalar for each kind, which holds where any element has it. */
     Faults perRow() {
-        Faults scalars = new Faults();
-        scalars.addAll(this, Node::any);
+        Faults scalars = new Faults(false);
+ scalars.addAll(this, mask -> mask);
         return scalars;
     }
 

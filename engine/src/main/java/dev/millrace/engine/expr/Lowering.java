@@ -54,7 +54,7 @@ public final class Lowering {
         if (value == null) {
             value = switch (expr) {
                 case Expr.Name name -> name(name.name());
-                case Expr.Literal literal -> new Value(Node.constant(literal.value()), literal.weak(), new Faults());
+                case Expr.Literal literal -> new Value(Node.constant(literal.value()), literal.weak(), new Faults(true));
                 case Expr.Call call -> call(call, depth);
             };
             lowered.put(expr, value);
@@ -112,6 +112,6 @@ public final class Lowering {
                     Stream.concat(columns.keySet().stream(), constants.keySet().stream())
                             .toList());
         }
-        return new Value(Node.ofDouble(DType.F64, builtIn), true, new Faults());
+        return new Value(Node.ofDouble(DType.F64, builtIn), true, new Faults(true));
     }
 }

@@ -100,7 +100,7 @@ final class MathFunctions {
         Node scaled = x.apply(Fn.LOG).mul(1 / Math.log(base));
         Node whole = scaled.apply(Fn.RINT);
         double rounding = x.element() == DType.F32 ? Math.ulp(1f) : Math.ulp(1d);
-        return scaled.sub(whole).abs().le(whole.abs().mul(rounding)).select(whole, scaled);
+        return scaled.sub(whole).abs().le(whole.abs().mul(1.5 * rounding)).select(whole, scaled);
     }
 
     static Node cast(Args args) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A lowered expression. A weak value is made of literals alone, and adopts the type of what it meets. */
 record Value(Node node, boolean weak, Faults faults) {
     static Value of(Node node) {
-        return new Value(node, false, new Faults());
+        return new Value(node, false, new Faults(true));
     }
 
     DType element() {

@@ -1,0 +1,199 @@
+package dev.millrace;
+
+import static dev.millrace.Engines.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
+
+class TextFilesTest {
+    @TempDir
+    Path folder;
+
+    /** In the text, {@code ~} is a line break. */
+    private Source file(String name, String text) throws IOException {
+        return Sources.file(Files.writeString(folder.resolve(name), text.replace('~', '\n')));
+    }
+
+    private static Flow read(Source source) {
+        return Pipeline.named("files").read(source);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "site,v~a b,1.5~\"c,d\",-2000~",
+                "\ufeffsite,v\r\na b,1.5\r\n\"c,d\",-2000",
+                "site,v\ra b,1.5\r\"c,d\",-2e3\r",
+                "site ; v~~a b;1,5~;~c,d; -2.000 ~",
+                "site\tv~a b\t1.5~c,d\t-2000~",
+                "sep=|~site|v~a b|1.5~c,d|-2000~",
+                "Export~March~~site,v~a b,1.5~\"c,d\",\"-2,000\"~",
+                "Export,~,~site,v~a b,1.5~ \"c,d\" , -2000~",
+                "site,v,~a b,1.5,~site,v,~\"c,d\",-2000,~",
+                "# by pump, raw~site,v~a b,1.5~\"c,d\",-2000~"
+            })
+    void csvAsPeopleSaveItReadsLikeACleanFile(String text) throws IOException {
+        Flow flow = read(file("in.csv", text));
+        assertThat(flow.schema()).hasToString("{site: string, v: f64}");
+        assertThat(rows(flow)).containsExactly("'a b' 1.5", "'c,d' -2000.0");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        1~2                      | i64
+        1~NA                     | f64
+        1~007                    | string
+        TRUE~false               | bool
+        2026-01-01~null          | timestamp
+        NA~NA                    | string
+        1~-inf                   | f64
+        9007199254740993~NA      | i64
+        12345678901234567890~1   | string
+        192.168.100.200~1.2.3.4  | string
+        """)
+    void infersFromEveryRow(String cells, String type) throws IOException {
+        assertThat(read(file("in.csv", "k,v~k," + cells.replace("~", "~k,")))
+                        .schema()
+                        .type("v"))
+                .hasToString(type);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        in.csv   | a;b~1;1.234~2;5.678     | line 2: '1.234' is ambiguous
+        in.csv   | 1,2~3,4                 | header: false
+        in.csv   | a,a~1,2                 | 'a' twice
+        in.csv   | a,b~1,2~3,"4~5,6        | line 3
+        in.jsonl | {"a":1}~{"a":"x"}       | line 2: 'a'
+        in.jsonl | {"a":[1]}~{"a":[1,2]}   | changes its shape
+        in.jsonl | {"a":{"b":1}}           | holds an object
+        in.jsonl | [{"a":1}]               | one whole object on each line
+        in.txt   | a                       | set 'format'
+        """)
+    void namesWhatItCannotRead(String name, String text, String message) {
+        assertThatThrownBy(() -> read(file(name, text)))
+                .isInstanceOf(PipelineException.class)
+                .hasMessageContainingAll(name, message);
+    }
+
+    @Test
+    void readsOtherEncodingsOnlyWhenTold() throws IOException {
+        Source latin = Sources.file(
+                Files.write(folder.resolve("in.csv"), "site\nZürich\n".getBytes(StandardCharsets.ISO_8859_1)));
+        assertThatThrownBy(() -> read(latin)).hasMessageContaining("encoding");
+        assertThat(rows(read(latin.option("encoding", "windows-1252")))).containsExactly("'Zürich'");
+    }
+
+    @Test
+    void readsTensorsAndTimesByASchema() throws IOException {
+        Source source = file("in.csv", "1,2,1500.5,02.07.2026 10:00")
+                .option("header", false)
+                .option("zone", "Europe/Berlin")
+                .column("x", "u8[2]")
+                .column("t", "timestamp(ms)")
+                .column("local", "timestamp(dd.MM.yyyy HH:mm)");
+        assertThat(rows(read(source))).containsExactly("[1, 2] 1970-01-01T00:00:01.500500Z 2026-07-02T08:00:00Z");
+    }
+
+    @Test
+    void aGlobMatchesColumnsByName() throws IOException {
+        file("b.csv", "y,x~4,3.5");
+        file("a.csv", "x,y~1,2");
+        assertThat(rows(read(Sources.file(folder + "/*.csv").fileColumn("file"))))
+                .containsExactly("1.0 2 'a.csv'", "3.5 4 'b.csv'");
+    }
+
+    @Test
+    void setsBadLinesAsideWithTheirText() throws IOException {
+        Flow flow = read(file("in.jsonl", "{\"a\":1}~{\"a\":~{\"a\":300}~{\"a\":null}~{\"a\":2}")
+                        .column("a", "u8"))
+                .write(Sinks.file(folder.resolve("out.csv")));
+        flow.pipeline().rejects(folder.resolve("rejects.jsonl"));
+        assertThat(Engines.run(flow).rowsRejected()).isEqualTo(3);
+        assertThat(folder.resolve("out.csv")).hasContent("a\n1\n2");
+        assertThat(Files.readAllLines(folder.resolve("rejects.jsonl")).get(1))
+                .contains("\"step\":\"read\"", "does not fit u8", "in.jsonl line 3", "{\\\"a\\\":300}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"out.csv", "out.tsv.gz", "out.jsonl", "out.jsonl.gz"})
+    void whatIsWrittenReadsBack(String name) {
+        Flow flow = Engines.count(12)
+                .map("x", "[1 / (i - 1), 0 / i]")
+                .map("s", "where(i < 6, ' a,\"b\"\\n\\té ', '')")
+                .map("t", "timestamp(where(i > 0, i * 1000.0, nan))")
+                .map("b", "i > 3")
+                .map("h", "f16(i)");
+        List<String> expected = rows(flow);
+        Engines.run(flow.write(Sinks.file(folder.resolve(name))));
+        assertThat(rows(read(Sources.file(folder.resolve(name)).schema(flow.schema()))))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aRowOfMissingValuesIsNotLost() {
+        Engines.run(Engines.count(2).map("i", "i / i").write(Sinks.file(folder.resolve("out.csv"))));
+        assertThat(rows(read(Sources.file(folder.resolve("out.csv"))))).containsExactly("NaN", "1.0");
+    }
+
+    @Test
+    void textStaysTextInASpreadsheet() {
+        Engines.run(Engines.count(1)
+                .map("=name", "'@cmd'")
+                .map("n", "'-5'")
+                .write(Sinks.file(folder.resolve("out.csv")))
+                .write(Sinks.file(folder.resolve("raw.csv")).option("raw", true)));
+        assertThat(folder.resolve("out.csv")).hasContent("i,'=name,n\n0,'@cmd,-5");
+        assertThat(folder.resolve("raw.csv")).hasContent("i,=name,n\n0,@cmd,-5");
+    }
+
+    @Test
+    void aRunThatMayNotEndAddsToItsOutput() {
+        Path out = folder.resolve("out.csv");
+        Flow open = read(Sources.from(Flux.just(1, 2), Integer.class)).write(Sinks.file(out));
+        Engines.run(open);
+        Engines.run(open);
+        assertThat(out).hasContent("x\n1\n2\n1\n2");
+        assertThatThrownBy(() -> Engines.run(
+                        read(Sources.from(Flux.just(1), Integer.class).column("y", "i32"))
+                                .write(Sinks.file(out))))
+                .hasMessageContaining("other columns");
+        Engines.run(read(Sources.from(Flux.just(3), Integer.class).finite()).write(Sinks.file(out)));
+        assertThat(out).hasContent("x\n3");
+    }
+
+    @Test
+    void aFailedRunReplacesNoOutput() throws IOException {
+        Path out = Files.writeString(folder.resolve("out.csv"), "old");
+        Flow flow = Engines.count(100)
+                .write(Sinks.file(out))
+                .throttle(2000)
+                .map("q", "1 // (i - 99)")
+                .write(Sinks.file(folder.resolve("other.csv")));
+        assertThatThrownBy(() -> Engines.run(flow)).isInstanceOf(RunException.class);
+        assertThat(folder.toFile().list()).containsExactly("out.csv");
+        assertThat(out).hasContent("old");
+    }
+
+    @Test
+    void neverWritesOverAnInputByAnotherName() throws IOException {
+        Flow flow = read(file("in.csv", "a~1"))
+                .write(Sinks.file(Files.createSymbolicLink(folder.resolve("link.csv"), folder.resolve("in.csv"))));
+        assertThatThrownBy(() -> Engines.run(flow))
+                .isInstanceOf(PipelineException.class)
+                .hasMessageContaining("own inputs");
+    }
+}
