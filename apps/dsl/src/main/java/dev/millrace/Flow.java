@@ -3,8 +3,10 @@ package dev.millrace;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.graph.DeviceName;
+import dev.millrace.engine.graph.Recipe;
 import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.Step;
+import dev.millrace.engine.graph.Vertex;
 import dev.millrace.operators.core.Explode;
 import dev.millrace.operators.core.Latest;
 import dev.millrace.operators.core.Limit;
@@ -15,14 +17,24 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The rows that leave one step. Each method adds a step that reads them; calling several makes branches. */
 public final class Flow {
     private final Pipeline pipeline;
+
+    /** The first and the last of the vertices that carry the step out. */
+    private final int first;
+
+    private final int last;
+
+    /** The vertex whose rows these are, which after a write is the one before. */
     private final int position;
 
-    Flow(Pipeline pipeline, int position) {
+    Flow(Pipeline pipeline, int first, int last, int position) {
+        this.last = last;
+        this.first = first;
         this.pipeline = pipeline;
         this.position = position;
     }
@@ -36,19 +48,50 @@ public final class Flow {
     }
 
     public Schema schema() {
+        return fullSchema().visible();
+    }
+
+    /** With the hidden columns. */
+    Schema fullSchema() {
         return pipeline.vertex(position).schema();
     }
 
-    /** Names the step that made these rows, for errors and figures. */
+    /** Names the step that was just added, for errors and figures. */
     public Flow as(String id) {
-        pipeline.rename(position, id);
+        pipeline.change(last, vertex -> {
+            pipeline.claim(id);
+            return vertex;
+        });
+        return change(vertex -> vertex.named(id));
+    }
+
+    /** Demands a device, such as {@code cpu:1}, for the step that was just added. */
+    public Flow on(String device) {
+        return change(vertex -> vertex.on(DeviceName.parse(device)));
+    }
+
+    /** Keeps the step that was just added on the device of the step with this name. */
+    public Flow colocate(String id) {
+        return change(vertex -> vertex.with(id));
+    }
+
+    private Flow change(UnaryOperator<Vertex> change) {
+        IntStream.rangeClosed(first, last).forEach(vertex -> pipeline.change(vertex, change));
         return this;
     }
 
-    /** Demands a device, such as {@code cpu:1}, for the step that made these rows. */
-    public Flow on(String device) {
-        pipeline.change(position, vertex -> vertex.on(DeviceName.parse(device)));
-        return this;
+    /** Adds the columns that a model computes, such as one from {@code Onnx.load}. */
+    public Flow model(Recipe model) {
+        return apply(model);
+    }
+
+    /** Adds a kind of step that another module brings. */
+    public Flow apply(Recipe recipe, Flow... otherInputs) {
+        List<Flow> inputs = with(otherInputs);
+        return pipeline.addAll(
+                recipe.kind(),
+                () -> recipe.steps(inputs.stream().map(Flow::fullSchema).toList(), pipeline.constants()),
+                inputs);
     }
 
     /** Adds a column, or replaces one in its place. */
@@ -133,20 +176,10 @@ public final class Flow {
         return then("latest", Latest::new);
     }
 
-    /** Writes these rows, and gives them back so that more steps can read them. */
+    /** Writes these rows. More steps can read them from the result, as from this flow. */
     public Flow write(Sink sink) {
-        writing(sink);
-        return this;
-    }
-
-    /** As {@link #write(Sink)}, with a demand for the sink's device. */
-    public Flow write(Sink sink, String device) {
-        writing(sink).on(device);
-        return this;
-    }
-
-    private Flow writing(Sink sink) {
-        return then("write", sink::step);
+        Flow written = then("write", sink::step);
+        return new Flow(pipeline, written.first, written.last, position);
     }
 
     private Flow then(String kind, Supplier<Step> step) {

@@ -148,35 +148,46 @@ public final class Pipeline {
     }
 
     Flow add(String kind, Supplier<Step> step, List<Flow> inputs) {
+        return addAll(kind, () -> List.of(step.get()), inputs);
+    }
+
+    /** Adds steps in a row under one name, or none of them. */
+    Flow addAll(String kind, Supplier<List<Step>> steps, List<Flow> inputs) {
+        int first = vertices.size();
         int ordinal = stepsOfKind.getOrDefault(kind, 0) + 1;
         StepLabel label = new StepLabel(ordinal == 1 ? kind : kind + "#" + ordinal, origin());
         String id = site == null ? "" : site.name();
         StepLabel blamed = id.isEmpty() ? label : new StepLabel(id, label.origin());
         try {
-            if (vertices.size() == Graph.MAX_STEPS
+            if (vertices.size() >= Graph.MAX_STEPS
                     || inputs.stream().anyMatch(input -> !input.pipeline().equals(this))) {
                 throw new PipelineException(
-                        vertices.size() == Graph.MAX_STEPS
+                        vertices.size() >= Graph.MAX_STEPS
                                 ? "a pipeline has at most " + Messages.count(Graph.MAX_STEPS, "step")
                                 : "an input belongs to another pipeline");
             }
-            vertices.add(Vertex.of(
-                    blamed, step.get(), inputs.stream().map(Flow::position).toList(), vertices));
+            for (Step step : steps.get()) {
+                vertices.add(Vertex.of(
+                        blamed,
+                        step,
+                        vertices.size() == first
+                                ? inputs.stream().map(Flow::position).toList()
+                                : List.of(vertices.size() - 1),
+                        vertices));
+            }
         } catch (PipelineException problem) {
+            vertices.subList(first, vertices.size()).clear();
             throw blamed.mistake(problem);
         }
         stepsOfKind.put(kind, ordinal);
-        Flow flow = new Flow(this, vertices.size() - 1);
+        Flow flow = new Flow(this, first, vertices.size() - 1, vertices.size() - 1);
         return id.isEmpty() ? flow : flow.as(id);
     }
 
-    void rename(int position, String id) {
-        change(position, vertex -> {
-            if (id.isEmpty() || !ids.add(id)) {
-                throw new PipelineException("the id " + Messages.quote(id) + " is empty or already taken");
-            }
-            return vertex.named(id);
-        });
+    void claim(String id) {
+        if (id.isEmpty() || !ids.add(id)) {
+            throw new PipelineException("the id " + Messages.quote(id) + " is empty or already taken");
+        }
     }
 
     void change(int position, UnaryOperator<Vertex> change) {

@@ -40,15 +40,9 @@ record Tap(Set<String> columns, Function<Schema, Output<Batch>> output) implemen
         }
         List<Vertex> kept = needed.stream()
                 .mapToObj(all::get)
-                .map(vertex -> new Vertex(
-                        vertex.label(),
-                        vertex.step(),
-                        vertex.inputs().stream()
-                                .map(input -> needed.get(0, input).cardinality())
-                                .toList(),
-                        vertex.schema(),
-                        vertex.extent(),
-                        vertex.device()))
+                .map(vertex -> vertex.reading(vertex.inputs().stream()
+                        .map(input -> needed.get(0, input).cardinality())
+                        .toList()))
                 .toList();
         return new Graph(graph.name(), kept, graph.rejects(), graph.madeFrom());
     }

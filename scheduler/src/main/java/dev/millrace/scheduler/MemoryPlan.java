@@ -108,6 +108,10 @@ final class MemoryPlan {
             long inWork = stage.isStateless()
                     ? concurrency * (arriving + own)
                     : stage.step() instanceof SourceStep ? 3 * own : own;
+            if (around.has(i, OperatorStep.Trait.SPLITS_BY_KEY)) {
+                inWork += OperatorStep.SPLIT_BATCHES
+                        * (3 * arriving + stage.lanes().size() * own);
+            }
             flows.add(new Flowing(
                     rows,
                     prefetch,

@@ -47,6 +47,9 @@ final class Placement {
         return switch (vertex.step()) {
             case SourceStep _, SinkStep _ ->
                 new Choice(cpu, List.of(), "it may block on input or output, which a lane never does");
+            case OperatorStep _
+            when vertex.has(OperatorStep.Trait.SPLITS_BY_KEY) ->
+                new Choice(allowed.device(), allowed.lanes(), cause + "its state is split by key group; order is kept");
             case OperatorStep _ ->
                 new Choice(
                         allowed.device(),

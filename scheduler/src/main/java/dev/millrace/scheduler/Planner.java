@@ -52,7 +52,7 @@ public final class Planner {
         if (!(last.step() instanceof RowStep)) {
             Schema schema =
                     last.step().schema(inputs.stream().map(Stage.Edge::schema).toList());
-            return new Stage(steps, inputs, schema, null, choice.lanes(), choice.reason());
+            return new Stage(steps, inputs, schema, null, choice.device(), choice.lanes(), choice.reason());
         }
         Schema schema = live.wanted(group.getLast());
         Fusion fusion = Fusion.of(
@@ -63,6 +63,7 @@ public final class Planner {
                     inputs,
                     schema,
                     Chain.compile(fusion, schema, choice.device()),
+                    choice.device(),
                     choice.lanes(),
                     choice.reason());
         } catch (PipelineException problem) {

@@ -1,16 +1,21 @@
 package dev.millrace.yaml;
 
 import dev.millrace.Pipeline;
+import dev.millrace.engine.error.PipelineException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Where a pipeline file lies. Its constants and includes are found beside it. */
 sealed interface Location {
     InputStream open() throws IOException;
 
     Location sibling(String relative);
+
+    URL url();
 
     /** Names the npy array that lies here. */
     void defineConstant(Pipeline pipeline, String name);
@@ -27,6 +32,15 @@ sealed interface Location {
         }
 
         @Override
+        public URL url() {
+            try {
+                return path.toUri().toURL();
+            } catch (IOException problem) {
+                throw new PipelineException(path + " is not a usable path", problem);
+            }
+        }
+
+        @Override
         public void defineConstant(Pipeline pipeline, String name) {
             pipeline.constant(name, path);
         }
@@ -40,11 +54,7 @@ sealed interface Location {
     record OnClassPath(ClassLoader loader, String resource) implements Location {
         @Override
         public InputStream open() throws IOException {
-            InputStream in = loader.getResourceAsStream(resource);
-            if (in == null) {
-                throw new IOException(resource + " is not on the class path");
-            }
-            return in;
+            return url().openStream();
         }
 
         @Override
@@ -60,8 +70,14 @@ sealed interface Location {
         }
 
         @Override
+        public URL url() {
+            return Optional.ofNullable(loader.getResource(resource))
+                    .orElseThrow(() -> new PipelineException(resource + " is not on the class path"));
+        }
+
+        @Override
         public void defineConstant(Pipeline pipeline, String name) {
-            pipeline.constant(name, loader.getResource(resource));
+            pipeline.constant(name, url());
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.millrace.yaml;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.Flow;
 import dev.millrace.Frames;
 import dev.millrace.Pipeline;
@@ -11,36 +13,70 @@ import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.graph.RecipeProvider;
 import dev.millrace.engine.graph.RowStep;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Spells one step of a pipeline file as a call to the DSL. */
-final class StepKinds {
-    static final List<String> NAMES = List.of(
-            "read",
-            "write",
-            "map",
-            "select",
-            "filter",
-            "frame",
-            "explode",
-            "zip",
-            "merge",
-            "throttle",
-            "limit",
-            "latest",
-            "include");
+final class StepKinds implements RecipeProvider.Site {
+    private static final Map<String, RecipeProvider> PROVIDERS =
+            ServiceLoader.load(RecipeProvider.class, StepKinds.class.getClassLoader()).stream()
+                    .map(ServiceLoader.Provider::get)
+                    .collect(Collectors.toMap(RecipeProvider::kind, provider -> provider));
+
+    static final List<String> NAMES = Stream.concat(
+                    Stream.of(
+                            "read",
+                            "write",
+                            "map",
+                            "select",
+                            "filter",
+                            "frame",
+                            "explode",
+                            "zip",
+                            "merge",
+                            "throttle",
+                            "limit",
+                            "latest",
+                            "include"),
+                    PROVIDERS.keySet().stream())
+            .toList();
 
     private final String kind;
     private final Item body;
     private final Parameters parameters;
 
-    StepKinds(String kind, Item body, Parameters parameters) {
+    private final Location location;
+
+    StepKinds(String kind, Item body, FileScope file) {
         this.kind = kind;
         this.body = body;
-        this.parameters = parameters;
+        parameters = file.parameters;
+        location = file.location;
+    }
+
+    @Override
+    public URL locate(String relativePath) {
+        return location.sibling(relativePath).url();
+    }
+
+    @Override
+    public Expr expression(String... keys) {
+        Item item = body;
+        for (String key : keys) {
+            item = requireNonNull(item.map().get(key));
+        }
+        try {
+            return Expr.parse(parameters.expandExpression(item.text()));
+        } catch (PipelineException problem) {
+            throw problem.near(item.origin());
+        }
     }
 
     /** A step's options, where a plain value is short for one key. */
@@ -51,7 +87,7 @@ final class StepKinds {
                 : plain.equals("") ? Options.NONE : Options.NONE.with(shortFor, plain);
     }
 
-    Flow add(Pipeline pipeline, List<Flow> inputs, String device) {
+    Flow add(Pipeline pipeline, List<Flow> inputs) {
         int most = kind.equals("read") ? 0 : kind.equals("zip") || kind.equals("merge") ? Integer.MAX_VALUE : 1;
         if (inputs.size() > most || (inputs.isEmpty() && most > 0)) {
             throw new PipelineException(
@@ -59,19 +95,14 @@ final class StepKinds {
                             ? "there is no step above it to read; start with a read"
                             : kind + " takes " + Messages.count(most, "input") + ", not " + inputs.size());
         }
-        if (kind.equals("write")) {
-            return device.isEmpty()
-                    ? inputs.getFirst().write(sink())
-                    : inputs.getFirst().write(sink(), device);
-        }
-        Flow flow = kind.equals("read")
+        return kind.equals("read")
                 ? pipeline.read(source())
                 : transform(inputs.getFirst(), inputs.subList(1, inputs.size()).toArray(Flow[]::new));
-        return device.isEmpty() ? flow : flow.on(device);
     }
 
     private Flow transform(Flow input, Flow[] others) {
         return switch (kind) {
+            case "write" -> input.write(sink());
             case "map" -> input.map(entries());
             case "filter" -> input.filter(parameters.expandExpression(body.text()));
             case "select" -> input.select(only("columns").names("columns").toArray(String[]::new));
@@ -79,12 +110,13 @@ final class StepKinds {
             case "explode" -> input.explode(only("column").text("column"));
             case "throttle" -> input.throttle(only(kind).number(kind));
             case "limit" -> input.limit(only(kind).whole(kind));
-            default -> {
+            case "zip", "merge", "latest" -> {
                 body.map(List.of());
                 yield kind.equals("zip")
                         ? input.zip(others)
                         : kind.equals("merge") ? input.merge(others) : input.latest();
             }
+            default -> input.apply(requireNonNull(PROVIDERS.get(kind)).read(options(body, "path", parameters), this));
         };
     }
 

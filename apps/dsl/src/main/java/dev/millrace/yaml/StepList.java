@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one file's steps in order, and connects each to those that it names or to the one above it. */
 final class StepList {
-    private static final List<String> COMMON_KEYS = List.of("id", "from", "device");
+    private static final List<String> COMMON_KEYS = List.of("id", "from", "device", "colocate");
 
     private final FileScope file;
     private final Pipeline pipeline;
@@ -80,7 +80,16 @@ final class StepList {
                     ? include(body, inputs, device)
                     : pipeline.at(
                             new StepLabel(id, body.origin()),
-                            () -> new StepKinds(kind, body, file.parameters).add(pipeline, inputs, device));
+                            () -> new StepKinds(kind, body, file).add(pipeline, inputs));
+            if (!device.isEmpty() && !kind.equals("include")) {
+                result.on(device);
+            }
+            Optional.ofNullable(keys.get("colocate"))
+                    .map(file::text)
+                    .ifPresent(other -> result.colocate(
+                            named.containsKey(file.prefix + other) || !named.containsKey(other)
+                                    ? file.prefix + other
+                                    : other));
             if (!id.isEmpty() && named.put(id, result) != null) {
                 throw new PipelineException("the id " + Messages.quote(id) + " is already taken");
             }

@@ -5,7 +5,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What an edge carries, in row order. Only a sink acts on bad rows and failures, so a {@code limit} can outrun them. */
-public sealed interface Signal permits Batch, Signal.BadRows, Signal.Barrier, Signal.Failure {
+public sealed interface Signal
+        permits Batch, Signal.BadRows, Signal.Watermark, Signal.Idle, Signal.Barrier, Signal.Failure {
     /** Gives up whatever memory this signal holds. */
     default void release() {}
 
@@ -20,6 +21,12 @@ public sealed interface Signal permits Batch, Signal.BadRows, Signal.Barrier, Si
             this(rows, new AtomicBoolean());
         }
     }
+
+    /** No row after this has an earlier event time. */
+    record Watermark(long time) implements Signal {}
+
+    /** The source has been silent for so long that it no longer holds time back. Its next row ends that. */
+    record Idle() implements Signal {}
 
     /** A point in a stream. A sink meets it once it has dealt with everything that the source sent before. */
     record Barrier(long id) implements Signal {}

@@ -16,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 public final class Schema {
     public static final int MAX_COLUMNS = 65_536;
 
+    /** Starts the name of a column that the engine carries and users never see. */
+    public static final String HIDDEN = "\0";
+
+    /** The hidden column of a stream's event time, which so survives the column that it came from. */
+    public static final String TIME = HIDDEN + "time";
+
     private final List<String> names;
     private final List<Type> types;
     private final Map<String, Integer> positions = new HashMap<>();
@@ -69,6 +75,15 @@ public final class Schema {
         return select(names.stream().filter(wanted::contains).toList());
     }
 
+    public boolean isTimed() {
+        return has(TIME);
+    }
+
+    /** The columns that users see. */
+    public Schema visible() {
+        return select(names.stream().filter(name -> !name.startsWith(HIDDEN)).toList());
+    }
+
     public int size() {
         return names.size();
     }
@@ -88,7 +103,7 @@ public final class Schema {
     public int indexOf(String name) {
         Integer position = positions.get(name);
         if (position == null) {
-            throw Messages.unknown("column", name, names);
+            throw Messages.unknown("column", name, visible().names());
         }
         return position;
     }
@@ -129,8 +144,9 @@ public final class Schema {
     @Override
     public String toString() {
         return "{"
-                + Messages.list(names.stream()
+                + Messages.list(visible().names.stream()
                         .map(name -> Messages.shorten(name, 80) + ": " + type(name))
-                        .toList()) + "}";
+                        .toList())
+                + "}";
     }
 }

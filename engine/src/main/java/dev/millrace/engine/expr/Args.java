@@ -17,7 +17,7 @@ final class Args {
     private final String function;
     private final Map<String, Expr> given;
     private final Function<Expr, Value> lower;
-    
+
     private final Faults faults;
     private boolean weak = true;
 

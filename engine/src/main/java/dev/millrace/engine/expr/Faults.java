@@ -33,7 +33,7 @@ final class Faults {
     /** One scalar for each kind, which holds where any element has it. */
     Faults perRow() {
         Faults scalars = new Faults(false);
- scalars.addAll(this, mask -> mask);
+        scalars.addAll(this, mask -> mask);
         return scalars;
     }
 

@@ -54,7 +54,8 @@ public final class Lowering {
         if (value == null) {
             value = switch (expr) {
                 case Expr.Name name -> name(name.name());
-                case Expr.Literal literal -> new Value(Node.constant(literal.value()), literal.weak(), new Faults(true));
+                case Expr.Literal literal ->
+                    new Value(Node.constant(literal.value()), literal.weak(), new Faults(true));
                 case Expr.Call call -> call(call, depth);
             };
             lowered.put(expr, value);
@@ -110,6 +111,7 @@ public final class Lowering {
                     "column",
                     name,
                     Stream.concat(columns.keySet().stream(), constants.keySet().stream())
+                            .filter(known -> !known.startsWith(Schema.HIDDEN))
                             .toList());
         }
         return new Value(Node.ofDouble(DType.F64, builtIn), true, new Faults(true));

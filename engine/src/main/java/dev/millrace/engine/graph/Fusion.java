@@ -72,6 +72,9 @@ public final class Fusion {
     void select(List<String> names) {
         SequencedMap<String, Node> kept = new LinkedHashMap<>();
         schema().select(names).names().forEach(name -> kept.put(name, column(name)));
+        if (columns.containsKey(Schema.TIME)) {
+            kept.put(Schema.TIME, column(Schema.TIME));
+        }
         columns = kept;
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.engine.graph;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
 
 /**
  * The running state of an {@link OperatorStep}. One lane makes every call, and none may block. The runtime polls only
@@ -18,6 +19,22 @@ public interface Operator extends AutoCloseable {
     /** An input has ended. */
     default void finish(int input) {}
 
+    /** No row from now on, from any input, has an earlier event time. It is the greatest long once all have ended. */
+    default void advance(long watermark) {}
+
+    /** The watermark of the output, given that of the inputs. It is asked only when there is no output to poll. */
+    default long watermark(long ofInputs) {
+        return ofInputs;
+    }
+
+    /** Gives an operator that works on other lanes too the way to say that it has got further. */
+    default void onProgress(Runnable wake) {}
+
+    /** Whether work on other lanes may yet give output. */
+    default boolean isBusy() {
+        return false;
+    }
+
     /** Whether {@link #poll} has work to do. */
     boolean hasOutput();
 
@@ -26,8 +43,8 @@ public interface Operator extends AutoCloseable {
         return 0;
     }
 
-    /** The next batch, which may have no rows. The caller takes it over. */
-    Batch poll(long nowNs);
+    /** The next batch, which may have no rows, and any bad rows among it. The caller takes it over. */
+    Outcome poll(long nowNs);
 
     /** Whether the rest of the input is not needed. */
     default boolean isSatisfied() {

@@ -4,7 +4,7 @@ import dev.millrace.engine.data.Schema;
 import java.util.List;
 import java.util.Set;
 
-/** A step that holds state, and so runs on one lane. */
+/** A step that holds state, each piece of which has one lane. */
 public non-sealed interface OperatorStep extends Step {
     /** How a step changes the flow of rows around it, which the scheduler plans for. */
     enum Trait {
@@ -15,8 +15,15 @@ public non-sealed interface OperatorStep extends Step {
         /** It drops rows while downstream is busy, which is of use only if little queues up there. */
         DROPS_STALE_ROWS,
         /** It refuses one input while it waits for another. */
-        ALIGNS_INPUTS
+        ALIGNS_INPUTS,
+        /** It is fed from whichever input is furthest behind in event time. Such a step also aligns its inputs. */
+        FOLLOWS_TIME,
+        /** It splits its state by key group over all the lanes that it is given. */
+        SPLITS_BY_KEY
     }
+
+    /** The batches that a step which splits by key may have in work, and that each lane may have ready. */
+    int SPLIT_BATCHES = 3;
 
     Operator open(StepContext context);
 

@@ -5,13 +5,19 @@ import dev.millrace.engine.data.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 
 /** Where rows go. */
 public non-sealed interface SinkStep extends Step {
 
     @Override
     default Schema schema(List<Schema> inputs) {
-        return inputs.getFirst();
+        return inputs.getFirst().visible();
+    }
+
+    @Override
+    default Set<String> needs(Schema input, Set<String> wanted) {
+        return Set.copyOf(input.visible().names());
     }
 
     /** Starts the output for one run, before any source starts. */

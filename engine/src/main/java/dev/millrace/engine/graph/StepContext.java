@@ -2,6 +2,8 @@ package dev.millrace.engine.graph;
 
 import dev.millrace.engine.batch.StepLabel;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Device;
+import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.memory.Pool;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +23,15 @@ public interface StepContext {
     Duration latency();
 
     Pool pool();
+
+    /** The device that the step was placed on. */
+    Device device();
+
+    /** The lanes that the step may use. An operator is called on the first. */
+    List<Lane> lanes();
+
+    /** Runs a task on a lane, unless the run has ended. The run's memory stays valid meanwhile. */
+    void submit(Lane lane, Runnable task);
 
     /** Adds to a figure in the run's summary, such as "blank rows skipped". */
     void count(String what, long amount);

@@ -6,14 +6,19 @@ import dev.millrace.engine.error.PipelineException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A step in its place. Its inputs are positions of earlier vertices in the graph. */
+/**
+ * A step in its place. Its inputs are positions of earlier vertices in the graph.
+ *
+ * @param colocatedWith the name of a step that it must share a device with
+ */
 public record Vertex(
         StepLabel label,
         Step step,
         List<Integer> inputs,
         Schema schema,
         Extent extent,
-        @Nullable DeviceName device) {
+        @Nullable DeviceName device,
+        @Nullable String colocatedWith) {
     /** Types a step against the vertices that it reads. */
     public static Vertex of(StepLabel label, Step step, List<Integer> inputs, List<Vertex> earlier) {
         List<Vertex> read = inputs.stream().map(earlier::get).toList();
@@ -25,6 +30,7 @@ public record Vertex(
                     List.copyOf(inputs),
                     schema,
                     step.extent(read.stream().map(Vertex::extent).toList()),
+                    null,
                     null);
         } catch (PipelineException problem) {
             throw label.mistake(problem);
@@ -32,11 +38,19 @@ public record Vertex(
     }
 
     public Vertex named(String name) {
-        return new Vertex(new StepLabel(name, label.origin()), step, inputs, schema, extent, device);
+        return new Vertex(new StepLabel(name, label.origin()), step, inputs, schema, extent, device, colocatedWith);
     }
 
     public Vertex on(DeviceName demand) {
-        return new Vertex(label, step, inputs, schema, extent, demand);
+        return new Vertex(label, step, inputs, schema, extent, demand, colocatedWith);
+    }
+
+    public Vertex with(String otherStep) {
+        return new Vertex(label, step, inputs, schema, extent, device, otherStep);
+    }
+
+    public Vertex reading(List<Integer> others) {
+        return new Vertex(label, step, others, schema, extent, device, colocatedWith);
     }
 
     public boolean has(OperatorStep.Trait trait) {

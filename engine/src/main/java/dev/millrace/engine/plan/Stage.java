@@ -1,6 +1,7 @@
 package dev.millrace.engine.plan;
 
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.Step;
@@ -20,6 +21,7 @@ public record Stage(
         List<Edge> inputs,
         Schema schema,
         @Nullable Chain chain,
+        Device device,
         List<Lane> lanes,
         String reason) {
     /** The columns that a stage takes from an earlier one, which is named by its position in the plan. */
@@ -40,7 +42,8 @@ public record Stage(
 
     /** The names of its steps. */
     public String title() {
-        List<String> names = steps.stream().map(vertex -> vertex.label().name()).toList();
+        List<String> names =
+                steps.stream().map(vertex -> vertex.label().name()).distinct().toList();
         return names.size() <= 4
                 ? String.join(" + ", names)
                 : names.getFirst() + " + " + (names.size() - 2) + " more + " + names.getLast();

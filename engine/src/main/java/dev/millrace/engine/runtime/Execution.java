@@ -110,6 +110,10 @@ public final class Execution {
         return pool;
     }
 
+    Gate gate() {
+        return gate;
+    }
+
     Outputs outputs() {
         return outputs;
     }

@@ -54,6 +54,11 @@ final class Inlet extends BaseSubscriber<Signal> {
         onFailure.accept(failure);
     }
 
+    @Nullable
+    Signal peek() {
+        return queue.peek();
+    }
+
     /** Takes the next signal. Demand is topped up in halves, so that upstream wakes less often. */
     @Nullable
     Signal poll() {

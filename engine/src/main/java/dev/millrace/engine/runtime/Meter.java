@@ -3,7 +3,9 @@ package dev.millrace.engine.runtime;
 import dev.millrace.engine.batch.Signal;
 import dev.millrace.engine.batch.StepLabel;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Kernel;
+import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.plan.Flowing;
@@ -99,6 +101,25 @@ final class Meter implements StepContext {
     @Override
     public Pool pool() {
         return run.pool();
+    }
+
+    @Override
+    public Device device() {
+        return stage.device();
+    }
+
+    @Override
+    public List<Lane> lanes() {
+        return stage.lanes();
+    }
+
+    @Override
+    public void submit(Lane lane, Runnable task) {
+        lane.submit(() -> run.gate().run(() -> {
+            long startNs = System.nanoTime();
+            task.run();
+            record(0, 0, startNs);
+        }));
     }
 
     @Override

@@ -1,11 +1,18 @@
 package dev.millrace.engine.runtime;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Lateness;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.batch.Signal;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.OperatorStep;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,9 +37,12 @@ final class OperatorDriver {
     private final List<Inlet> inlets = new ArrayList<>();
     private final BitSet finished = new BitSet();
     private final AtomicInteger wakeUps = new AtomicInteger(1);
-    private @Nullable Signal ready;
+    private final Clocks clocks;
+    private final Deque<Signal> ready = new ArrayDeque<>();
+    private long watermark = Long.MIN_VALUE;
     private @Nullable Disposable timer;
     private int nextInput;
+    private boolean silencePending;
     private boolean failed;
     private boolean closed;
 
@@ -42,6 +52,8 @@ final class OperatorDriver {
         this.gate = gate;
         lane = meter.stage().lanes().getFirst();
         outlet = new Outlet(readers, this::wake);
+        clocks = new Clocks(meter.inputs());
+        operator.onProgress(this::wake);
     }
 
     Flux<Signal> connect(List<Flux<Signal>> inputs, Consumer<Throwable> onFailure) {
@@ -81,26 +93,40 @@ final class OperatorDriver {
         if (outlet.isAbandoned()) {
             return close();
         }
-        Signal signal = ready;
-        if (signal != null) {
-            if (!outlet.hasRoom()) {
-                return false;
+        if (!ready.isEmpty()) {
+            boolean room = outlet.hasRoom();
+            if (room) {
+                outlet.emit(ready.remove());
             }
-            ready = null;
-            outlet.emit(signal);
-            return true;
-        }
-        if (failed || (!operator.hasOutput() && (operator.isSatisfied() || finished.cardinality() == inlets.size()))) {
-            // Waiting for room also makes sure that every reader has subscribed.
-            return outlet.hasRoom() && close();
+            return room;
         }
         try {
-            return poll() || feed();
+            if (failed || (isDrained() && (operator.isSatisfied() || finished.cardinality() == inlets.size()))) {
+                // Waiting for room also makes sure that every reader has subscribed.
+                return outlet.hasRoom() && close();
+            }
+            return poll() || passTime() || passSilence() || feed();
         } catch (RuntimeException problem) {
-            ready = meter.failure(problem);
+            ready.add(meter.failure(problem));
             failed = true;
             return true;
         }
+    }
+
+    private boolean isDrained() {
+        return !operator.hasOutput() && !operator.isBusy();
+    }
+
+    private boolean passTime() {
+        long reached =
+                operator.hasOutput() || !meter.output().isTimed() ? watermark : operator.watermark(clocks.combined());
+        // The end of time is told by completing. An operator that wants input regardless must not queue behind this.
+        if (reached <= watermark || reached == Long.MAX_VALUE || !outlet.hasRoom()) {
+            return false;
+        }
+        watermark = reached;
+        outlet.emit(new Signal.Watermark(reached));
+        return true;
     }
 
     private boolean poll() {
@@ -114,52 +140,116 @@ final class OperatorDriver {
             timer = lane.scheduler().schedule(this::wake, delayNs, TimeUnit.NANOSECONDS);
             return false;
         }
-        Batch batch = operator.poll(nowNs);
-        meter.record(0, batch.rows(), nowNs);
-        if (batch.rows() > 0) {
-            outlet.emit(batch);
-        } else {
-            batch.release();
-        }
+        Outcome outcome = operator.poll(nowNs);
+        meter.record(0, outcome.good().rows(), nowNs);
+        ready.addAll(outcome.toSignals(meter.flow().badRowsInPlace()));
         return true;
     }
 
     private boolean feed() {
+        boolean followsTime = meter.stage().last().has(OperatorStep.Trait.FOLLOWS_TIME);
         for (int turn = 0; turn < inlets.size() && !operator.isSatisfied(); turn++) {
             int input = nextInput;
             nextInput = (nextInput + 1) % inlets.size();
-            if (!finished.get(input) && operator.wants(input) && feed(input)) {
+            if (!finished.get(input)
+                    && operator.wants(input)
+                    && (!followsTime || clocks.isLast(input))
+                    && feed(input)) {
                 return true;
             }
         }
-        if (meter.flow().spills() && !operator.hasOutput()) {
+        if (meter.flow().spills() && isDrained()) {
             inlets.forEach(Inlet::overdraw);
         }
         return false;
     }
 
     private boolean feed(int input) {
-        Signal signal = inlets.get(input).poll();
-        if (signal instanceof Batch batch) {
-            long startNs = System.nanoTime();
-            operator.accept(input, batch);
-            meter.record(batch.rows(), 0, startNs);
-        } else if (signal != null) {
-            ready = signal;
-            failed = signal instanceof Signal.Failure;
-        } else if (inlets.get(input).isExhausted()) {
-            finished.set(input);
-            operator.finish(input);
-        } else {
+        Inlet inlet = inlets.get(input);
+        Signal signal = inlet.peek();
+        if (signal == null) {
+            return inlet.isExhausted() && finish(input);
+        }
+        if (operator.isBusy() && !(signal instanceof Batch || signal instanceof Signal.Watermark)) {
             return false;
         }
+        inlet.poll();
+        switch (signal) {
+            case Batch batch -> accept(input, batch);
+            case Signal.Watermark mark -> tell(clocks.advance(input, mark.time()));
+            case Signal.Idle _ -> {
+                tell(clocks.fallSilent(input));
+                silencePending = true;
+            }
+            case Signal.BadRows _, Signal.Barrier _, Signal.Failure _ -> {
+                ready.add(signal);
+                failed = signal instanceof Signal.Failure;
+            }
+        }
         return true;
+    }
+
+    private void accept(int input, Batch batch) {
+        long startNs = System.nanoTime();
+        Batch timely =
+                clocks.resume(input) ? withoutLateRows(batch, meter.inputs().get(input)) : batch;
+        if (timely.rows() > 0) {
+            operator.accept(input, timely);
+        } else {
+            timely.release();
+        }
+        meter.record(batch.rows(), 0, startNs);
+    }
+
+    /** Time went on without an input that was idle, so the rows with which it comes back may be late. */
+    private Batch withoutLateRows(Batch batch, Schema schema) {
+        Outcome sifted = Lateness.sift(
+                batch,
+                schema,
+                batch.column(schema.indexOf(Schema.TIME)),
+                meter.label(),
+                meter.pool(),
+                time -> time >= clocks.combined()
+                        ? null
+                        : "it is late: its source was idle, and time has since reached "
+                                + Timestamps.format(clocks.combined()) + "; raise 'idle' or 'delay'");
+        batch.release();
+        if (!sifted.gaps().isEmpty()) {
+            ready.add(new Signal.BadRows(
+                    sifted.gaps().stream().map(Outcome.Gap::row).toList()));
+        }
+        return sifted.good();
+    }
+
+    private boolean finish(int input) {
+        finished.set(input);
+        operator.finish(input);
+        tell(clocks.advance(input, Long.MAX_VALUE));
+        silencePending = true;
+        return true;
+    }
+
+    private void tell(boolean timeMoved) {
+        if (timeMoved) {
+            operator.advance(clocks.combined());
+        }
+    }
+
+    /** Follows all that the silence itself has released. */
+    private boolean passSilence() {
+        boolean silent = silencePending && isDrained() && outlet.hasRoom() && clocks.areAllIdle();
+        if (silent) {
+            silencePending = false;
+            outlet.emit(new Signal.Idle());
+        }
+        return silent;
     }
 
     private boolean close() {
         closed = true;
         cancelTimer();
         inlets.forEach(Inlet::abandon);
+        ready.forEach(Signal::release);
         operator.close();
         outlet.complete();
         return true;

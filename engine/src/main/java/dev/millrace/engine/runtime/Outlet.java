@@ -4,6 +4,7 @@ import dev.millrace.engine.batch.Signal;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -34,21 +35,24 @@ final class Outlet extends Flux<Signal> {
     }
 
     boolean hasRoom() {
-        for (Tap tap : taps) {
-            if (!tap.cancelled && tap.demand.get() == 0) {
-                return false;
-            }
-        }
-        return taps.size() == expected;
+        return forAllReaders(tap -> tap.cancelled || tap.demand.get() > 0);
     }
 
     boolean isAbandoned() {
+        return forAllReaders(tap -> tap.cancelled);
+    }
+
+    /** The count comes first, as a reader that subscribed during the loop would go unasked. */
+    private boolean forAllReaders(Predicate<Tap> holds) {
+        if (taps.size() < expected) {
+            return false;
+        }
         for (Tap tap : taps) {
-            if (!tap.cancelled) {
+            if (!holds.test(tap)) {
                 return false;
             }
         }
-        return taps.size() == expected;
+        return true;
     }
 
     /** Takes over a signal. There must be room. */

@@ -3,6 +3,7 @@ package dev.millrace.engine.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.graph.Operator;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +22,10 @@ public final class PassThrough implements Operator {
     }
 
     @Override
-    public Batch poll(long nowNs) {
+    public Outcome poll(long nowNs) {
         Batch batch = requireNonNull(held);
         held = null;
-        return batch;
+        return Outcome.of(batch);
     }
 
     @Override

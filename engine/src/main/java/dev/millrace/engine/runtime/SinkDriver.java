@@ -74,6 +74,7 @@ final class SinkDriver {
                     run.outputs().reject(bad.rows());
                 }
             }
+            case Signal.Watermark _, Signal.Idle _ -> {}
             case Signal.Barrier barrier -> output.reached(barrier.id());
             case Signal.Failure failure -> throw failure.cause();
         }

@@ -7,9 +7,15 @@ import dev.millrace.engine.graph.Emitter;
 import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.StepContext;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
 
 /** Runs a source on its own thread, and holds it up while downstream is busy. */
 final class SourceDriver implements Emitter {
@@ -18,13 +24,20 @@ final class SourceDriver implements Emitter {
     /** Batches shrink when one waits longer than this, so that little is queued behind a slow sink. */
     private static final long SLOW_NS = 50_000_000;
 
+    private static final long SHORTEST_CHECK_NS = 1_000_000;
+
     private final SourceStep source;
     private final Meter meter;
     private final Outlet outlet;
     private final Thread thread;
     private final BatchBuilder rows;
     private int batchRows;
-    private long resumedNs;
+    private volatile long resumedNs;
+
+    /** Held to send, as the timer that tells of silence is another thread. */
+    private final ReentrantLock sending = new ReentrantLock();
+
+    private boolean silent;
     private volatile boolean halted;
     private volatile boolean cutShort;
 
@@ -73,6 +86,7 @@ final class SourceDriver implements Emitter {
 
     private void run() {
         resumedNs = System.nanoTime();
+        Optional<Disposable> timer = source.idleAfter().map(this::watchForSilence);
         try (rows) {
             Signal failure = null;
             try {
@@ -88,10 +102,38 @@ final class SourceDriver implements Emitter {
             if (failure != null) {
                 send(failure);
             }
+        } finally {
+            timer.ifPresent(Disposable::dispose);
+            // It is kept, so that the timer can send nothing after the end.
+            sending.lock();
         }
         if (!halted) {
             outlet.complete();
         }
+    }
+
+    /** Time spent waiting for room is not silence, so a source that is merely held back never counts as idle. */
+    private Disposable watchForSilence(Duration idle) {
+        long periodNs = Math.max(idle.toNanos() / 4, SHORTEST_CHECK_NS);
+        return Schedulers.parallel()
+                .schedulePeriodically(
+                        () -> {
+                            if (sending.tryLock()) {
+                                try {
+                                    if (!silent
+                                            && System.nanoTime() - resumedNs >= idle.toNanos()
+                                            && outlet.hasRoom()) {
+                                        silent = true;
+                                        outlet.emit(new Signal.Idle());
+                                    }
+                                } finally {
+                                    sending.unlock();
+                                }
+                            }
+                        },
+                        periodNs,
+                        periodNs,
+                        TimeUnit.NANOSECONDS);
     }
 
     @Override
@@ -146,11 +188,26 @@ final class SourceDriver implements Emitter {
                 resumedNs);
         long startNs = System.nanoTime();
         gathered.toSignals(meter.flow().badRowsInPlace()).forEach(this::send);
-        resumedNs = System.nanoTime();
-        return resumedNs - startNs;
+        return System.nanoTime() - startNs;
     }
 
     private void send(Signal signal) {
+        sending.lock();
+        try {
+            awaitRoom();
+            if (halted) {
+                signal.release();
+            } else {
+                outlet.emit(signal);
+            }
+            silent = false;
+            resumedNs = System.nanoTime();
+        } finally {
+            sending.unlock();
+        }
+    }
+
+    private void awaitRoom() {
         boolean interrupted = false;
         while (!halted && !outlet.hasRoom()) {
             LockSupport.park(this);
@@ -159,11 +216,6 @@ final class SourceDriver implements Emitter {
         }
         if (interrupted) {
             thread.interrupt();
-        }
-        if (halted) {
-            signal.release();
-        } else {
-            outlet.emit(signal);
         }
     }
 }

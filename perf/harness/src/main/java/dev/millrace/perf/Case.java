@@ -9,7 +9,7 @@ import java.util.Map;
  * @param systems who takes part, Millrace first
  * @param targets for some of the others, how many times their rate Millrace should reach
  */
-record Case(String name, String unit, List<String> systems, Map<String, Double> targets) {
+record Case(String name, String unit, List<String> systems, Map<String, Double> targets, Map<String, String> modules) {
     static final List<Case> ALL = List.of(
             new Case(
                     "chain-relu",
@@ -27,8 +27,12 @@ record Case(String name, String unit, List<String> systems, Map<String, Double> 
                     List.of("millrace", "millrace-heap", "jtransforms"),
                     Map.of("jtransforms", 3.0)));
 
-    /** A system is named after its module, and then after any variant of it. */
-    static String module(String system) {
-        return system.replaceFirst("-.*", "");
+    Case(String name, String unit, List<String> systems, Map<String, Double> targets) {
+        this(name, unit, systems, targets, Map.of());
+    }
+
+    /** The folder under {@code perf} that runs a system: the listed one, or else its name without any variant. */
+    String module(String system) {
+        return modules.getOrDefault(system, system.replaceFirst("-.*", ""));
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.perf;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
@@ -17,13 +18,10 @@ public final class Measurement {
     /** Takes the system, the case, and whether to be quick. */
     public static void main(String[] arguments) throws Exception {
         boolean quick = Boolean.parseBoolean(arguments[2]);
-        String module = Case.module(arguments[0]);
-        Contender contender = ServiceLoader.load(Contender.class).stream()
-                .filter(found -> found.type().getPackageName().endsWith("." + module))
-                .findFirst()
-                .orElseThrow()
-                .get();
-        Map<String, Callable<Workload>> configurations = contender.configurations(arguments[0], arguments[1]);
+
+        Map<String, Callable<Workload>> configurations = new LinkedHashMap<>();
+        ServiceLoader.load(Contender.class).stream()
+                .forEach(found -> configurations.putAll(found.get().configurations(arguments[0], arguments[1])));
         String best = configurations.keySet().iterator().next();
         double[] rates = measure(
                 requireNonNull(configurations.get(best)),

@@ -101,7 +101,7 @@ public final class Suite {
         command.addAll(jvmFlags);
         command.addAll(List.of(
                 "-cp",
-                Files.readString(build.resolve(Case.module(system) + ".classpath"))
+                Files.readString(build.resolve(benchmark.module(system) + ".classpath"))
                         .strip(),
                 Measurement.class.getName(),
                 system,

@@ -2,6 +2,7 @@ package dev.millrace.operators.core;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
@@ -42,7 +43,7 @@ public record Explode(String column) implements OperatorStep {
             private int sent;
 
             @Override
-            public Batch poll(long nowNs) {
+            public Outcome poll(long nowNs) {
                 int count = (int) Math.min(context.batchRows(), (long) held.rows() * length - sent);
                 int[] parents = new int[count];
                 Column entries = held.batch()
@@ -58,7 +59,7 @@ public record Explode(String column) implements OperatorStep {
                 }
                 Batch exploded = held.batch().copyRows(context.pool(), parents, count, index, entries);
                 held.skip(row - held.next());
-                return exploded;
+                return Outcome.of(exploded);
             }
         };
     }

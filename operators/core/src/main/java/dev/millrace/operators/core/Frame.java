@@ -8,6 +8,8 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.state.KeyTable;
+import dev.millrace.engine.state.Keys;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +30,7 @@ public record Frame(String column, int size, int step, List<String> keys, boolea
         if (size < 1 || step < 1) {
             throw new PipelineException("a frame's size and step must be at least 1, not " + size + " and " + step);
         }
-        KeyTable.check(input, keys);
+        Keys.check(input, keys);
         if (keys.contains(column)) {
             throw new PipelineException(Messages.quote(column) + " cannot be both the framed column and a key");
         }

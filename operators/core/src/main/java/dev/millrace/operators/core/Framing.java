@@ -5,8 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.state.KeyTable;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -75,8 +77,8 @@ final class Framing extends OneBatchOperator {
     }
 
     @Override
-    public Batch poll(long nowNs) {
-        return nextTail < 0 ? frames() : tails();
+    public Outcome poll(long nowNs) {
+        return Outcome.of(nextTail < 0 ? frames() : tails());
     }
 
     private Batch frames() {

@@ -1,6 +1,7 @@
 package dev.millrace.operators.core;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
 import java.util.Set;
@@ -29,8 +30,8 @@ public record Latest() implements ForwardingStep {
             }
 
             @Override
-            public Batch poll(long nowNs) {
-                return held.take(1);
+            public Outcome poll(long nowNs) {
+                return Outcome.of(held.take(1));
             }
         };
     }

@@ -1,6 +1,7 @@
 package dev.millrace.operators.core;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Extent;
@@ -36,11 +37,11 @@ public record Limit(long rows) implements ForwardingStep {
             private long left = rows;
 
             @Override
-            public Batch poll(long nowNs) {
+            public Outcome poll(long nowNs) {
                 Batch allowed = held.take(left);
                 held.clear();
                 left -= allowed.rows();
-                return allowed;
+                return Outcome.of(allowed);
             }
 
             @Override

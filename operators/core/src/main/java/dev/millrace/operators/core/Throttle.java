@@ -1,6 +1,7 @@
 package dev.millrace.operators.core;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
@@ -32,13 +33,13 @@ public record Throttle(double rowsPerSecond) implements ForwardingStep {
             }
 
             @Override
-            public Batch poll(long nowNs) {
+            public Outcome poll(long nowNs) {
                 Batch released = held.take(rowsPerTick);
                 // Lateness of a few ticks is the timer's, and is made up so that the rate holds.
                 long fromNs = started && nowNs - dueNs < 4 * TICK_NS ? dueNs : nowNs;
                 dueNs = fromNs + (long) Math.min(released.rows() * 1e9 / rowsPerSecond, Long.MAX_VALUE / 4.0);
                 started = true;
-                return released;
+                return Outcome.of(released);
             }
         };
     }

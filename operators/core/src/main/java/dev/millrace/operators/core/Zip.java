@@ -2,6 +2,7 @@ package dev.millrace.operators.core;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
@@ -102,7 +103,7 @@ public record Zip() implements ForwardingStep {
         }
 
         @Override
-        public Batch poll(long nowNs) {
+        public Outcome poll(long nowNs) {
             int rows = sides.stream().mapToInt(Remainder::rows).min().orElseThrow();
             List<Batch> parts = sides.stream().map(side -> side.take(rows)).toList();
             Batch joined = parts.getFirst()
@@ -112,7 +113,7 @@ public record Zip() implements ForwardingStep {
                             .toList());
             parts.forEach(Batch::release);
             paired += rows;
-            return joined;
+            return Outcome.of(joined);
         }
 
         @Override

@@ -31,8 +31,9 @@ public final class FileSink implements SinkStep {
 
     @Override
     public Schema schema(List<Schema> inputs) {
-        named.format().encoder(named.name(), inputs.getFirst(), options).close();
-        return inputs.getFirst();
+        Schema written = inputs.getFirst().visible();
+        named.format().encoder(named.name(), written, options).close();
+        return written;
     }
 
     @Override

@@ -11,6 +11,9 @@ import java.util.concurrent.Callable;
 public final class ReactorContender implements Contender {
     @Override
     public Map<String, Callable<Workload>> configurations(String system, String benchmark) {
+        if (!system.equals("reactor")) {
+            return Map.of();
+        }
         TensorCase data = new TensorCase(benchmark);
         Map<String, Callable<Workload>> all = new LinkedHashMap<>();
         ParallelChunks.CHUNK_ROWS.forEach(

@@ -99,7 +99,9 @@ final class CsvFile {
     private boolean repeatsHeader(CsvRows rows) {
         return header.names().size() > 1
                 && header.names().getFirst().contentEquals(rows.cell(0))
-                && rows.size() >= width && rows.isBlankFrom(width) && rows.cells().subList(0, width).equals(header.names());
+                && rows.size() >= width
+                && rows.isBlankFrom(width)
+                && rows.cells().subList(0, width).equals(header.names());
     }
 
     /** Says what is wrong with a row's number of cells, or gives null. */

@@ -1,0 +1,134 @@
+package dev.millrace.engine.state;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The key columns of a stream. A key is spelled as 64-bit words: one for each number, and for a string its length and
+ * then its padded bytes. An instance has one thread.
+ */
+public final class Keys {
+    /** Every key belongs to one of this many groups, whatever the number of lanes. */
+    public static final int GROUPS = 128;
+
+    final List<Type> types;
+
+    /** Whether the key is a single word, whose hash is a permutation of it. */
+    final boolean isOneNumber;
+
+    /** The key that was last spelled. */
+    long[] words = new long[16];
+
+    private final int[] columns;
+    private final Column[] bound;
+
+    public Keys(Schema schema, List<String> names) {
+        columns = schema.indexesOf(names);
+        types = names.stream().map(schema::type).toList();
+        isOneNumber = types.size() == 1 && types.getFirst().element() != DType.STRING;
+        bound = new Column[columns.length];
+    }
+
+    public static void check(Schema schema, List<String> names) {
+        schema.select(names).toMap().forEach((name, type) -> {
+            if (!type.isScalar() || type.element().isFloat()) {
+                throw new PipelineException("a key must be an integer, bool, string or timestamp scalar, but "
+                        + Messages.quote(name) + " is " + type);
+            }
+        });
+    }
+
+    /** The group of a key, from its hash under the seed zero. */
+    public static int group(long hash) {
+        return (int) (hash >>> (Long.SIZE - Integer.numberOfTrailingZeros(GROUPS)));
+    }
+
+    static long mix(long hash, long word) {
+        long mixed = (hash ^ word) * 0x9e37_79b9_7f4a_7c15L;
+        mixed = (mixed ^ (mixed >>> 32)) * 0xd6e8_feb8_6659_fd93L;
+        return mixed ^ (mixed >>> 32);
+    }
+
+    /** Points the other methods at a batch. */
+    public Keys of(Batch batch) {
+        Arrays.setAll(bound, i -> batch.column(columns[i]));
+        return this;
+    }
+
+    /** Whether all rows have one key. That is common, as with a file's name, and quick to rule out. */
+    public boolean isUniform() {
+        return Stream.of(bound).allMatch(key -> {
+            long width = key.type().bytes();
+            long bytes = key.data().byteSize();
+            return MemorySegment.mismatch(key.data(), 0, bytes - width, key.data(), width, bytes) < 0;
+        });
+    }
+
+    /** Hashes some rows into the start of an array. */
+    public void hash(long seed, int from, int count, long[] hashes) {
+        if (isOneNumber && bound[0].type().bytes() == Long.BYTES) {
+            MemorySegment.copy(bound[0].data(), JAVA_LONG_UNALIGNED, (long) from * Long.BYTES, hashes, 0, count);
+            for (int i = 0; i < count; i++) {
+                hashes[i] = mix(seed, hashes[i]);
+            }
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            hashes[i] = hashWords(seed, spell(from + i));
+        }
+    }
+
+    long hashWords(long seed, int count) {
+        long hash = seed;
+        for (int i = 0; i < count; i++) {
+            hash = mix(hash, words[i]);
+        }
+        return hash;
+    }
+
+    /** Puts a row's key into {@link #words}, and gives their count. */
+    int spell(int row) {
+        int count = 0;
+        for (Column key : bound) {
+            long value = key.getLong(row);
+            int length = key.type().element() == DType.STRING ? key.text().get(JAVA_INT_UNALIGNED, value) : -1;
+            reserve(count + 2 + length / Long.BYTES);
+            words[count++] = length < 0 ? value : length;
+            for (int at = 0; at < length; at += Long.BYTES) {
+                words[count++] = word(key.text(), value + Integer.BYTES + at, length - at);
+            }
+        }
+        return count;
+    }
+
+    void reserve(int count) {
+        if (words.length < count) {
+            words = Arrays.copyOf(words, 2 * count);
+        }
+    }
+
+    private static long word(MemorySegment text, long at, int bytesLeft) {
+        if (at + Long.BYTES <= text.byteSize()) {
+            long word = text.get(JAVA_LONG_UNALIGNED, at);
+            return bytesLeft >= Long.BYTES ? word : word & ((1L << (Byte.SIZE * bytesLeft)) - 1);
+        }
+        long word = 0;
+        for (int i = 0; i < bytesLeft; i++) {
+            word |= (text.get(JAVA_BYTE, at + i) & 0xffL) << (Byte.SIZE * i);
+        }
+        return word;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.millrace.engine.state;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.memory.Region;
+import java.lang.foreign.MemorySegment;
+
+/** A growing off-heap array of 64-bit words, which hold longs or doubles. Words that were never set hold anything. */
+public final class Words implements AutoCloseable {
+    private final Region region;
+    private MemorySegment memory = MemorySegment.NULL;
+
+    public Words(Allocator allocator) {
+        region = new Region(allocator);
+    }
+
+    /** Makes room for this many words, and gives their memory, which is valid until it next grows. */
+    public MemorySegment reserve(long count) {
+        if (count * Long.BYTES > memory.byteSize()) {
+            memory = region.reserve(count * Long.BYTES);
+        }
+        return memory;
+    }
+
+    public MemorySegment memory() {
+        return memory;
+    }
+
+    public long get(long index) {
+        return memory.get(JAVA_LONG_UNALIGNED, index << 3);
+    }
+
+    public void set(long index, long value) {
+        memory.set(JAVA_LONG_UNALIGNED, index << 3, value);
+    }
+
+    /** Sets a word that may lie past the end. */
+    public void put(long index, long value) {
+        reserve(index + 1);
+        set(index, value);
+    }
+
+    /** Moves the listed entries, in ascending order and each of some words, to the front. */
+    public void retain(int[] entries, int width) {
+        for (int i = 0; i < entries.length; i++) {
+            for (int word = 0; word < width; word++) {
+                set((long) i * width + word, get((long) entries[i] * width + word));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        region.close();
+        memory = MemorySegment.NULL;
+    }
+}
