@@ -140,7 +140,7 @@ class EmbeddingTest {
     @Test
     void runsStepsWrittenInJava() {
         Flow scores = count(40)
-                .map(Numbered.class, Score.class, row -> new Score(row.i(), (double) (100 / (row.i() - 2))))
+                .map(Numbered.class, Score.class, row -> new Score(row.i(), (double) Math.floorDiv(100, row.i() - 2)))
                 .mapBatches(
                         Schema.of("id", "i64"),
                         rows -> Rows.of(

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
@@ -149,13 +150,13 @@ final class Partitioner {
         Stream<Draft> holders = operands.stream()
                 .filter(Partitioner::inRegisters)
                 .map(operand -> requireNonNull(producer.get(operand)));
-        Draft pass = Stream.concat(holders, drafts.reversed().stream().limit(PASSES_SEARCHED))
+        Optional<Draft> open = Stream.concat(holders, drafts.reversed().stream().limit(PASSES_SEARCHED))
                 .filter(draft -> draft.accepts(node, kind, domain)
                         && operands.stream()
                                 .allMatch(operand ->
                                         draft.loop().body.contains(operand) || levelOf(operand) < draft.level))
-                .findFirst()
-                .orElseGet(() -> append(operands, new Loop(kind, domain), null, List.of()));
+                .findFirst();
+        Draft pass = open.isPresent() ? open.get() : append(operands, new Loop(kind, domain), null, List.of());
         operands.forEach(operand -> load(pass.loop(), operand));
         producer.put(node, pass);
         return pass.loop();
