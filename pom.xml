@@ -27,6 +27,9 @@
     <module>perf/reactor</module>
     <module>perf/pekko</module>
     <module>perf/jtransforms</module>
+    <module>perf/flink</module>
+    <module>perf/jet</module>
+    <module>perf/duckdb</module>
   </modules>
 
   <properties>

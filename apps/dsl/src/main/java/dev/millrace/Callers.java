@@ -1,6 +1,8 @@
 package dev.millrace;
 
 import dev.millrace.engine.error.Origin;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.expr.Expr;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -9,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the line of the user's Java that is building a step. */
@@ -28,13 +31,26 @@ final class Callers {
                 .orElse(new Origin("Java", 0, () -> ""));
     }
 
+    /** Parses an expression that is not yet part of a step, and points a mistake at the line that gave it. */
+    static Expr parse(String expression) {
+        try {
+            return Expr.parse(expression);
+        } catch (PipelineException problem) {
+            throw problem.at(origin(), "");
+        }
+    }
+
     private static boolean isUsers(Class<?> type) {
         Class<?> host = type.getNestHost();
-        return host != Callers.class
-                && host != Pipeline.class
-                && host != Flow.class
-                && host != Millrace.class
-                && host != RowFunction.class
+        return !Set.of(
+                                Callers.class,
+                                Pipeline.class,
+                                Flow.class,
+                                Millrace.class,
+                                RowFunction.class,
+                                Windows.class,
+                                Rolling.class)
+                        .contains(host)
                 && !host.getModule().equals(Object.class.getModule());
     }
 

@@ -213,6 +213,36 @@ public final class Expressions {
         return Expr.call("stack", Expr.list(parts));
     }
 
+    /** In a window or a rolling step, the number of rows. */
+    public static Expr count() {
+        return Expr.call("count");
+    }
+
+    /** In a window or a rolling step, the number of values that are not missing. */
+    public static Expr count(Expr x) {
+        return Expr.call("count", x);
+    }
+
+    public static Expr first(Expr x) {
+        return Expr.call("first", x);
+    }
+
+    public static Expr last(Expr x) {
+        return Expr.call("last", x);
+    }
+
+    public static Expr lag(Expr x, int rows) {
+        return Expr.call("lag", x, lit((long) rows));
+    }
+
+    public static Expr lag(Expr x, int rows, Expr fill) {
+        return Expr.call("lag", x, lit((long) rows), fill);
+    }
+
+    public static Expr ewma(Expr x, double alpha) {
+        return Expr.call("ewma", x, lit(alpha));
+    }
+
     public static Expr hann(int n) {
         return Expr.call("hann", lit((long) n));
     }

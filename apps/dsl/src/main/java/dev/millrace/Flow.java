@@ -1,6 +1,9 @@
 package dev.millrace;
 
+import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.graph.DeviceName;
 import dev.millrace.engine.graph.Recipe;
@@ -13,7 +16,13 @@ import dev.millrace.operators.core.Limit;
 import dev.millrace.operators.core.Merge;
 import dev.millrace.operators.core.Throttle;
 import dev.millrace.operators.core.Zip;
+import dev.millrace.operators.core.time.EventTime;
+import dev.millrace.operators.core.time.JoinRecipe;
+import dev.millrace.operators.core.time.Sort;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -90,7 +99,13 @@ public final class Flow {
         List<Flow> inputs = with(otherInputs);
         return pipeline.addAll(
                 recipe.kind(),
-                () -> recipe.steps(inputs.stream().map(Flow::fullSchema).toList(), pipeline.constants()),
+                () -> {
+                    if (inputs.size() != recipe.inputs()) {
+                        throw new PipelineException(recipe.kind() + " takes " + Messages.count(recipe.inputs(), "input")
+                                + ", not " + inputs.size());
+                    }
+                    return recipe.steps(inputs.stream().map(Flow::fullSchema).toList(), pipeline.constants());
+                },
                 inputs);
     }
 
@@ -117,7 +132,7 @@ public final class Flow {
      * all lanes at once, so it must be thread-safe and must not block. If it throws, that row is a bad row.
      */
     public <I, O> Flow map(Class<I> input, Class<O> output, Function<? super I, ? extends O> function) {
-        return then("map", () -> new RecordStep<>(input, output, function, schema()));
+        return then("map", () -> new RecordStep<>(input, output, function, fullSchema()));
     }
 
     /**
@@ -145,6 +160,42 @@ public final class Flow {
     /** Stacks consecutive values of a column into frames. The other columns come from each frame's last row. */
     public Flow frame(Frames frames) {
         return then("frame", frames::toStep);
+    }
+
+    /** Makes a timestamp column the event time of a finite stream, whose rows may come in any order. */
+    public Flow time(String column) {
+        return then("time", () -> new EventTime(column, OptionalLong.empty()));
+    }
+
+    /** Makes a timestamp column the event time. A row more than the delay behind the latest one is late. */
+    public Flow time(String column, Duration delay) {
+        return then("time", () -> EventTime.of(Options.of(Map.of("column", column, "delay", delay)), "column"));
+    }
+
+    /** Puts rows in event-time order. Ties keep their order of arrival. */
+    public Flow sortByTime() {
+        return then("sort", Sort::new);
+    }
+
+    /** Gives a row for each key and window that holds rows: the window's start and end, the keys and the results. */
+    public Flow window(Windows windows) {
+        return apply(windows.recipe);
+    }
+
+    /** Adds columns that are computed over each key's last rows, in order of arrival. */
+    public Flow rolling(Rolling rolling) {
+        return apply(rolling.recipe);
+    }
+
+    /** Gives these rows' columns and then the other's, without its keys, in order of this side's event time. */
+    public Flow join(Flow right, Join join) {
+        return apply(new JoinRecipe(join.options), right);
+    }
+
+    /** A stateful step of your own, with a record of state and a timer for each key. */
+    public <I, S, O> Flow process(
+            List<String> keys, Class<I> rows, Class<S> state, Class<O> results, KeyedFunction<I, S, O> function) {
+        return then("process", () -> new KeyedStep<>(List.copyOf(keys), rows, state, results, function));
     }
 
     /** Makes one row for each entry of a column's first axis. */

@@ -55,7 +55,7 @@ public final class Pipeline {
     }
 
     public Flow read(Source source) {
-        return add("read", source::step, List.of());
+        return addAll("read", source::steps, List.of());
     }
 
     /** Names an array for the expressions of the steps added from now on. */

@@ -7,6 +7,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.graph.TransformStep;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,14 +24,16 @@ final class RecordStep<I, O> implements TransformStep {
 
     RecordStep(Class<I> from, Class<O> to, Function<? super I, ? extends O> function, Schema offered) {
         this.function = function;
-        input = offered.retain(Set.copyOf(new RowReader<>(from, offered).columns()));
+        Set<String> read = new HashSet<>(new RowReader<>(from, offered).columns());
+        read.add(Schema.TIME);
+        input = offered.retain(read);
         reader = new RowReader<>(from, input);
         writer = new RowWriter<>(to, Schema.empty());
     }
 
     @Override
     public Schema schema(List<Schema> inputs) {
-        return writer.schema();
+        return input.isTimed() ? writer.schema().with(Schema.TIME, input.type(Schema.TIME)) : writer.schema();
     }
 
     @Override
@@ -41,16 +44,20 @@ final class RecordStep<I, O> implements TransformStep {
     @Override
     public Outcome apply(Batch batch, StepContext context) {
         try (BatchBuilder out = new BatchBuilder(
-                context.pool(), context.label(), writer.schema().types(), batch.rows())) {
+                context.pool(), context.label(), context.output().types(), batch.rows())) {
             out.place(batch.places().prefix());
             for (int row = 0; row < batch.rows(); row++) {
                 String problem = apply(batch, row, out);
                 if (problem == null) {
+                    if (input.isTimed()) {
+                        out.column(writer.schema().size())
+                                .copy(batch.column(input.indexOf(Schema.TIME)), row, 1, out.rows());
+                    }
                     out.endRows(1, batch.places().position(row));
                 } else {
                     Map<String, Tensor> values = new LinkedHashMap<>();
-                    for (String name : input.names()) {
-                        values.put(name, batch.column(values.size()).copyRow(row));
+                    for (String name : input.visible().names()) {
+                        values.put(name, batch.column(input.indexOf(name)).copyRow(row));
                     }
                     out.reject(batch.places().reject(row, context.label(), problem, values));
                 }

@@ -31,13 +31,13 @@ final class RowReader<T> {
                 ? Stream.of(requireNonNull(type.getRecordComponents()))
                         .map(RecordComponent::getName)
                         .toList()
-                : schema.names();
-        if (!type.isRecord() && schema.size() != 1) {
+                : schema.visible().names();
+        if (!type.isRecord() && columns.size() != 1) {
             throw new PipelineException("a " + type.getSimpleName() + " holds one column, but the stream has " + schema
                     + "; select one, or use a record");
         }
         try {
-            maker = (type.isRecord() ? constructor(schema) : getter(schema, schema.name(0), type)).asType(OF_ROW);
+            maker = (type.isRecord() ? constructor(schema) : getter(schema, columns.getFirst(), type)).asType(OF_ROW);
         } catch (ReflectiveOperationException | java.lang.reflect.InaccessibleObjectException problem) {
             throw JavaValues.inaccessible(type, problem);
         }

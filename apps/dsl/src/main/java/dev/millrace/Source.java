@@ -2,8 +2,13 @@ package dev.millrace;
 
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.Step;
+import dev.millrace.operators.core.time.EventTime;
+import dev.millrace.operators.core.time.IdleSource;
+import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 
 /** Where rows come from, with its options. Each method gives a changed copy. See {@link Sources}. */
@@ -45,12 +50,38 @@ public final class Source {
         return option("file_column", column);
     }
 
+    /** Makes a timestamp column the event time of a finite source, whose rows may come in any order. */
+    public Source time(String column) {
+        return option("time", column);
+    }
+
+    /** Makes a timestamp column the event time. A row more than the delay behind the latest one is late. */
+    public Source time(String column, Duration delay) {
+        return time(column).option("delay", delay);
+    }
+
+    /** Stops the source from holding other sources' event time back once it has been silent for this long. */
+    public Source idle(Duration silence) {
+        return option("idle", silence);
+    }
+
+    /** Keeps reading a file as it grows. */
+    public Source follow() {
+        return option("follow", true);
+    }
+
     /** Says that a Publisher or a pipe will end, so that output files are replaced and not added to. */
     public Source finite() {
         return option("finite", true);
     }
 
-    Step step() {
-        return factory.apply(options);
+    List<Step> steps() {
+        SourceStep plain = factory.apply(options.without("time", "delay", "idle"));
+        SourceStep source =
+                options.has("idle") ? new IdleSource(plain, Duration.ofNanos(options.positiveNanos("idle"))) : plain;
+        if (options.has("delay") && !options.has("time")) {
+            throw new PipelineException("'delay' needs 'time', the column that it applies to");
+        }
+        return options.has("time") ? List.of(source, EventTime.of(options, "time")) : List.of(source);
     }
 }

@@ -15,7 +15,12 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.graph.RecipeProvider;
 import dev.millrace.engine.graph.RowStep;
+import dev.millrace.operators.core.aggregate.Computed;
+import dev.millrace.operators.core.aggregate.RollingRecipe;
+import dev.millrace.operators.core.time.JoinRecipe;
+import dev.millrace.operators.core.time.WindowRecipe;
 import java.net.URL;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +44,11 @@ final class StepKinds implements RecipeProvider.Site {
                             "filter",
                             "frame",
                             "explode",
+                            "time",
+                            "sort",
+                            "window",
+                            "rolling",
+                            "join",
                             "zip",
                             "merge",
                             "throttle",
@@ -88,7 +98,7 @@ final class StepKinds implements RecipeProvider.Site {
     }
 
     Flow add(Pipeline pipeline, List<Flow> inputs) {
-        int most = kind.equals("read") ? 0 : kind.equals("zip") || kind.equals("merge") ? Integer.MAX_VALUE : 1;
+        int most = kind.equals("read") ? 0 : List.of("zip", "merge", "join").contains(kind) ? Integer.MAX_VALUE : 1;
         if (inputs.size() > most || (inputs.isEmpty() && most > 0)) {
             throw new PipelineException(
                     inputs.isEmpty()
@@ -107,6 +117,16 @@ final class StepKinds implements RecipeProvider.Site {
             case "filter" -> input.filter(parameters.expandExpression(body.text()));
             case "select" -> input.select(only("columns").names("columns").toArray(String[]::new));
             case "frame" -> input.frame(frames());
+            case "time" -> time(input);
+            case "sort" -> {
+                if (!only("by").text("by").equals("time")) {
+                    throw new PipelineException("rows can be sorted only by event time, as in sort: time");
+                }
+                yield input.sortByTime();
+            }
+            case "window" -> input.apply(new WindowRecipe(named(), Computed.read(named(), this)));
+            case "rolling" -> input.apply(new RollingRecipe(named(), Computed.read(named(), this)));
+            case "join" -> input.apply(new JoinRecipe(named()), others);
             case "explode" -> input.explode(only("column").text("column"));
             case "throttle" -> input.throttle(only(kind).number(kind));
             case "limit" -> input.limit(only(kind).whole(kind));
@@ -118,6 +138,20 @@ final class StepKinds implements RecipeProvider.Site {
             }
             default -> input.apply(requireNonNull(PROVIDERS.get(kind)).read(options(body, "path", parameters), this));
         };
+    }
+
+    private Flow time(Flow input) {
+        Options options = options(body, "column", parameters);
+        options.allow("column", "delay");
+        return options.has("delay")
+                ? input.time(options.text("column"), Duration.ofNanos(options.nanos("delay")))
+                : input.time(options.text("column"));
+    }
+
+    /** Options that have no short form. */
+    private Options named() {
+        body.map();
+        return options(body, "", parameters);
     }
 
     private Options only(String key) {
@@ -147,10 +181,11 @@ final class StepKinds implements RecipeProvider.Site {
 
     private Frames frames() {
         Options options = options(body, "column", parameters);
-        options.allow("column", "size", "step", "by", "tail");
+        options.allow("column", "size", "step", "by", "tail", "expire");
         Frames frames = Frames.of(options.text("column"), options.integer("size"))
                 .step(options.integer(options.has("step") ? "step" : "size"))
                 .by(options.names("by").toArray(String[]::new));
+        frames = options.has("expire") ? frames.expire(Duration.ofNanos(options.positiveNanos("expire"))) : frames;
         return switch (options.text("tail", "drop")) {
             case "drop" -> frames;
             case "pad" -> frames.padTail();

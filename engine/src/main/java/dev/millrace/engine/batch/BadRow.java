@@ -1,7 +1,9 @@
 package dev.millrace.engine.batch;
 
+import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.error.RunException;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -14,6 +16,11 @@ import java.util.stream.Collectors;
  */
 public record BadRow(
         StepLabel step, String reason, String source, long position, String text, Map<String, Tensor> inputs) {
+    public BadRow {
+        inputs = new LinkedHashMap<>(inputs);
+        inputs.keySet().removeIf(name -> name.startsWith(Schema.HIDDEN));
+    }
+
     public String place() {
         return source + " " + position;
     }

@@ -39,7 +39,7 @@ public final class BatchBuilder implements AutoCloseable {
         positions = new ColumnBuilder(allocator, Type.of(DType.I64), capacity);
     }
 
-    /** Changes the size of the batches. The builder must be empty. */
+    /** Changes the size of the batches. It can be lowered only while the builder is empty. */
     public void capacity(int rowsPerBatch) {
         capacity = rowsPerBatch;
         positions.capacity(capacity);

@@ -27,7 +27,8 @@ public final class Places {
         return new Places(prefix, first, null);
     }
 
-    static Places listed(String prefix, Column positions) {
+    /** Takes over a column of positions. */
+    public static Places listed(String prefix, Column positions) {
         return new Places(prefix, 0, positions);
     }
 

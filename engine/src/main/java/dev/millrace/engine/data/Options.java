@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Named settings, from a pipeline file or a builder. A value is text, a number, a bool, a list or a map of these. */
 public final class Options {
@@ -94,6 +96,39 @@ public final class Options {
             throw wrong(key, "below 2^31");
         }
         return (int) value;
+    }
+
+    /** A duration in nanoseconds. */
+    public long nanos(String key) {
+        try {
+            return (value(key) instanceof Duration duration ? duration : Units.duration(text(key))).toNanos();
+        } catch (ArithmeticException _) {
+            throw wrong(key, "under 292 years");
+        }
+    }
+
+    /** A duration in nanoseconds that must be above zero. */
+    public long positiveNanos(String key) {
+        long nanos = nanos(key);
+        if (nanos <= 0) {
+            throw wrong(key, "above zero");
+        }
+        return nanos;
+    }
+
+    public Options without(String... keys) {
+        Map<String, Object> copy = new LinkedHashMap<>(values);
+        List.of(keys).forEach(copy::remove);
+        return new Options(copy);
+    }
+
+    /** Which of some keys is given, where exactly one must be. */
+    public String oneOf(String... keys) {
+        List<String> given = Stream.of(keys).filter(this::has).toList();
+        if (given.size() != 1) {
+            throw new PipelineException("needs exactly one of " + Messages.list(List.of(keys)));
+        }
+        return given.getFirst();
     }
 
     /** A list of names, where one name will do and a missing key gives none. */

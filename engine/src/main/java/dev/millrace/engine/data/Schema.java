@@ -79,6 +79,14 @@ public final class Schema {
         return has(TIME);
     }
 
+    /** This schema, unless it lacks the event time that something needs. */
+    public Schema requireTime(String needer) {
+        if (!isTimed()) {
+            throw new PipelineException(needer + " needs event time; set 'time' on the source, or add a time step");
+        }
+        return this;
+    }
+
     /** The columns that users see. */
     public Schema visible() {
         return select(names.stream().filter(name -> !name.startsWith(HIDDEN)).toList());

@@ -19,6 +19,12 @@ public final class Timestamps {
         return Instant.ofEpochSecond(0, nanos);
     }
 
+    /** A sum that stops at the ends of time instead of wrapping around. */
+    public static long plus(long time, long nanos) {
+        long sum = time + nanos;
+        return ((time ^ sum) & (nanos ^ sum)) >= 0 ? sum : nanos > 0 ? Long.MAX_VALUE : Long.MIN_VALUE;
+    }
+
     /** ISO 8601 in UTC, as {@link Instant#toString} spells it but several times faster. */
     public static String format(long nanos) {
         long seconds = Math.floorDiv(nanos, NANOS_PER_SECOND);

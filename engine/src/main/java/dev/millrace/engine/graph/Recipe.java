@@ -10,6 +10,10 @@ public interface Recipe {
     /** Its key in a pipeline file. */
     String kind();
 
+    default int inputs() {
+        return 1;
+    }
+
     /** Throws a {@link PipelineException} if it does not fit its inputs. The first step reads all of them. */
     List<Step> steps(List<Schema> inputs, Map<String, Tensor> constants);
 }

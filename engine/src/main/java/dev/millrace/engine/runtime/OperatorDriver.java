@@ -1,8 +1,8 @@
 package dev.millrace.engine.runtime;
 
 import dev.millrace.engine.batch.Batch;
-import dev.millrace.engine.batch.Lateness;
 import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.batch.Sieve;
 import dev.millrace.engine.batch.Signal;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Timestamps;
@@ -113,6 +113,10 @@ final class OperatorDriver {
         }
     }
 
+    private boolean has(OperatorStep.Trait trait) {
+        return meter.stage().last().has(trait);
+    }
+
     private boolean isDrained() {
         return !operator.hasOutput() && !operator.isBusy();
     }
@@ -120,12 +124,14 @@ final class OperatorDriver {
     private boolean passTime() {
         long reached =
                 operator.hasOutput() || !meter.output().isTimed() ? watermark : operator.watermark(clocks.combined());
-        // The end of time is told by completing. An operator that wants input regardless must not queue behind this.
-        if (reached <= watermark || reached == Long.MAX_VALUE || !outlet.hasRoom()) {
+        // The end of time is told by completing. A step that never holds its input back must not queue behind this.
+        if (reached <= watermark
+                || reached == Long.MAX_VALUE
+                || (has(OperatorStep.Trait.DROPS_STALE_ROWS) && !outlet.hasRoom())) {
             return false;
         }
         watermark = reached;
-        outlet.emit(new Signal.Watermark(reached));
+        ready.add(new Signal.Watermark(reached));
         return true;
     }
 
@@ -147,7 +153,7 @@ final class OperatorDriver {
     }
 
     private boolean feed() {
-        boolean followsTime = meter.stage().last().has(OperatorStep.Trait.FOLLOWS_TIME);
+        boolean followsTime = has(OperatorStep.Trait.FOLLOWS_TIME);
         for (int turn = 0; turn < inlets.size() && !operator.isSatisfied(); turn++) {
             int input = nextInput;
             nextInput = (nextInput + 1) % inlets.size();
@@ -203,7 +209,7 @@ final class OperatorDriver {
 
     /** Time went on without an input that was idle, so the rows with which it comes back may be late. */
     private Batch withoutLateRows(Batch batch, Schema schema) {
-        Outcome sifted = Lateness.sift(
+        Outcome sifted = Sieve.sift(
                 batch,
                 schema,
                 batch.column(schema.indexOf(Schema.TIME)),
@@ -237,10 +243,10 @@ final class OperatorDriver {
 
     /** Follows all that the silence itself has released. */
     private boolean passSilence() {
-        boolean silent = silencePending && isDrained() && outlet.hasRoom() && clocks.areAllIdle();
+        boolean silent = silencePending && isDrained() && clocks.areAllIdle();
         if (silent) {
             silencePending = false;
-            outlet.emit(new Signal.Idle());
+            ready.add(new Signal.Idle());
         }
         return silent;
     }

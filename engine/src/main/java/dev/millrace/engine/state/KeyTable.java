@@ -126,16 +126,16 @@ public final class KeyTable implements AutoCloseable {
         }
     }
 
-    /** The entry here, without a scope, of the key that an entry of another table has. */
-    public int resolve(KeyTable other, int entry) {
+    /** The entry here, in a scope, of the key that an entry of another table has. */
+    public int resolve(KeyTable other, int entry, long scope) {
         int words = (int) (other.end(entry) - other.start(entry));
         keys.reserve(words);
         for (int i = 0; i < words; i++) {
             keys.words[i] = other.spellings.get(other.start(entry) + i);
         }
-        long hash = scoped(keys.hashWords(seed, words), 0);
-        int found = find(hash, 0, keys.words, keys.isOneNumber ? 0 : words);
-        return found >= 0 ? found : add(~found, hash, 0, keys.words, words);
+        long hash = scoped(keys.hashWords(seed, words), scope);
+        int found = find(hash, scope, keys.words, keys.isOneNumber ? 0 : words);
+        return found >= 0 ? found : add(~found, hash, scope, keys.words, words);
     }
 
     private long scoped(long hash, long scope) {

@@ -2,8 +2,10 @@ package dev.millrace.perf;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
@@ -12,6 +14,8 @@ import java.util.stream.Collectors;
 /** Measures one system on one case, and prints the configuration that won and then the rate of each round. */
 public final class Measurement {
     static final String RESULT = "result\t";
+
+    private static final int FEWEST_ROUNDS = 3;
 
     private Measurement() {}
 
@@ -55,15 +59,21 @@ public final class Measurement {
             do {
                 long startNs = System.nanoTime();
                 workload.run(passes);
-                passes = Math.clamp(Math.round(passes * roundSeconds / secondsSince(startNs)), 1, 8 * passes);
+                passes = Math.clamp(
+                        Math.round(passes * roundSeconds / secondsSince(startNs + workload.startUpNs())),
+                        1,
+                        8 * passes);
             } while (secondsSince(beginNs) < warmUpSeconds);
-            double[] rates = new double[rounds];
-            for (int round = 0; round < rounds; round++) {
+            List<Double> rates = new ArrayList<>();
+            // A slow system's single pass may take many times a round.
+            for (long firstNs = System.nanoTime();
+                    rates.size() < Math.min(rounds, FEWEST_ROUNDS)
+                            || (rates.size() < rounds && secondsSince(firstNs) < 2 * rounds * roundSeconds); ) {
                 long startNs = System.nanoTime();
-                rates[round] = workload.run(passes) / secondsSince(startNs);
+                rates.add(workload.run(passes) / secondsSince(startNs + workload.startUpNs()));
                 workload.verify();
             }
-            return rates;
+            return rates.stream().mapToDouble(Double::doubleValue).toArray();
         } finally {
             workload.close();
         }

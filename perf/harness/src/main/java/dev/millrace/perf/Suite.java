@@ -35,6 +35,15 @@ public final class Suite {
     private static final String USAGE =
             "usage: perf/run [--quick] [--json FILE] [--input-mib N] [--only SYSTEM] [CASE...]";
 
+    /** What Hazelcast asks for, for its best speed. */
+    private static final List<String> JET_FLAGS = List.of(
+            "--add-modules=java.se",
+            "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--add-opens=java.management/sun.management=ALL-UNNAMED",
+            "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
+
     /** The folder with a class path file for each module. */
     private final Path build = Path.of(requireNonNull(System.getProperty("perf.build")));
 
@@ -99,6 +108,7 @@ public final class Suite {
                 new ArrayList<>(List.of(Path.of(requireNonNull(System.getProperty("java.home")), "bin", "java")
                         .toString()));
         command.addAll(jvmFlags);
+        command.addAll(system.equals("jet") ? JET_FLAGS : List.of());
         command.addAll(List.of(
                 "-cp",
                 Files.readString(build.resolve(benchmark.module(system) + ".classpath"))

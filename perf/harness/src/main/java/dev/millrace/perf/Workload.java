@@ -8,5 +8,10 @@ public interface Workload {
     /** Throws unless the last run gave the case's reference result. */
     void verify();
 
+    /** How much of the last run went on deploying a job, which is not held against a system. */
+    default long startUpNs() {
+        return 0;
+    }
+
     default void close() throws Exception {}
 }

@@ -10,6 +10,7 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.OneBatchOperator;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

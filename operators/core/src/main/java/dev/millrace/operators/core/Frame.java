@@ -21,8 +21,10 @@ import java.util.stream.Stream;
  *
  * @param step the rows from the start of one frame to the start of the next
  * @param padsTail whether rows that no frame covered at the end make one more frame, filled up with zeros
+ * @param expireNs how long a key may be idle in event time, or zero for ever
  */
-public record Frame(String column, int size, int step, List<String> keys, boolean padsTail) implements OperatorStep {
+public record Frame(String column, int size, int step, List<String> keys, boolean padsTail, long expireNs)
+        implements OperatorStep {
 
     @Override
     public Schema schema(List<Schema> inputs) {
@@ -34,13 +36,19 @@ public record Frame(String column, int size, int step, List<String> keys, boolea
         if (keys.contains(column)) {
             throw new PipelineException(Messages.quote(column) + " cannot be both the framed column and a key");
         }
+        if (expireNs > 0 && padsTail) {
+            throw new PipelineException("'expire' drops a key's last rows, so it cannot go with tail: pad");
+        }
+        if (expireNs > 0) {
+            input.requireTime("'expire'");
+        }
         Type type = input.type(column);
         return input.with(column, type.with(type.shape().splice(0, 0, size)));
     }
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(wanted, keys, List.of(column))
+        return Stream.of(wanted, keys, expireNs > 0 ? List.of(column, Schema.TIME) : List.of(column))
                 .flatMap(Collection::stream)
                 .collect(Collectors.toSet());
     }

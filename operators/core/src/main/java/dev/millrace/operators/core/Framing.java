@@ -1,6 +1,7 @@
 package dev.millrace.operators.core;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.BatchBuilder;
@@ -9,8 +10,16 @@ import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
+import dev.millrace.operators.core.keyed.Expiry;
+import dev.millrace.operators.core.keyed.KeyedRows;
+import dev.millrace.operators.core.keyed.OneBatchOperator;
+import dev.millrace.operators.core.keyed.Records;
+import dev.millrace.operators.core.keyed.Sweeps;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +37,7 @@ final class Framing extends OneBatchOperator {
     private static final long TO_SKIP = 8;
 
     private static final long VALUES = 16;
+    private static final String LEFT_OVER = "rows after the last frame";
 
     private final Frame frame;
     private final StepContext context;
@@ -36,8 +46,13 @@ final class Framing extends OneBatchOperator {
     private final long frameBytes;
     private final KeyTable keys;
     private final Records records;
-    private final @Nullable LastRows lastRows;
+    private final @Nullable KeyedRows lastRows;
+    private final @Nullable Expiry expiry;
+    private final Sweeps sweeps = new Sweeps();
     private int[] keyOfRow = new int[0];
+    private BitSet restarts = new BitSet();
+    private long heldWatermark = Long.MIN_VALUE;
+    private long rowsSinceHeld;
     private long skipped;
 
     /** After the input has ended, the first key whose tail has not been dealt with; until then, -1. */
@@ -52,7 +67,15 @@ final class Framing extends OneBatchOperator {
         frameBytes = frame.size() * width;
         keys = new KeyTable(context.pool(), input, frame.keys());
         records = new Records(context.pool(), VALUES + frameBytes);
-        lastRows = frame.padsTail() ? new LastRows(context.pool(), input, column) : null;
+        lastRows = frame.padsTail()
+                ? new KeyedRows(
+                        context.pool(),
+                        input,
+                        IntStream.range(0, input.size())
+                                .filter(other -> other != column)
+                                .toArray())
+                : null;
+        expiry = frame.expireNs() > 0 ? new Expiry(context.pool(), input, frame.expireNs()) : null;
     }
 
     @Override
@@ -61,8 +84,52 @@ final class Framing extends OneBatchOperator {
         keyOfRow = keys.resolve(batch);
         records.growTo(keys.size());
         if (lastRows != null) {
-            lastRows.remember(batch, keyOfRow, keys.size());
+            lastRows.growTo(keys.size());
+            for (int row = 0; row < batch.rows(); row++) {
+                if (row + 1 == batch.rows() || keyOfRow[row + 1] != keyOfRow[row]) {
+                    lastRows.store(keyOfRow[row], batch, row);
+                }
+            }
         }
+        restarts = expiry == null ? restarts : expiry.restarts(batch, keyOfRow);
+        rowsSinceHeld += batch.rows();
+    }
+
+    @Override
+    public void advance(long watermark) {
+        if (expiry != null && watermark < Long.MAX_VALUE && sweeps.areDue(keys.size())) {
+            int[] kept = expiry.sweep(watermark);
+            long left =
+                    IntStream.range(0, keys.size()).mapToLong(this::uncovered).sum()
+                            - IntStream.of(kept).mapToLong(this::uncovered).sum();
+            context.count(LEFT_OVER, left);
+            keys.retain(kept);
+            records.retain(kept);
+            sweeps.leave(kept.length);
+        }
+    }
+
+    /** A padded tail has the time of its key's last row, so time waits for each key that might get one. */
+    @Override
+    public long watermark(long ofInputs) {
+        if (lastRows == null) {
+            return ofInputs;
+        }
+        if (rowsSinceHeld >= keys.size()) {
+            int time = context.output().indexOf(Schema.TIME);
+            heldWatermark = ofInputs;
+            for (int key = 0; key < keys.size(); key++) {
+                heldWatermark = uncovered(key) == 0
+                        ? heldWatermark
+                        : Math.min(heldWatermark, lastRows.bytes(key, time).get(JAVA_LONG_UNALIGNED, 0));
+            }
+            rowsSinceHeld = 0;
+        }
+        return heldWatermark;
+    }
+
+    private int uncovered(int key) {
+        return records.page(key).get(JAVA_INT_UNALIGNED, records.offset(key) + UNCOVERED);
     }
 
     @Override
@@ -93,7 +160,11 @@ final class Framing extends OneBatchOperator {
         while (row < batch.rows() && count < room) {
             MemorySegment page = records.page(keyOfRow[row]);
             long at = records.offset(keyOfRow[row]);
-            row += gather(page, at, values, row, batch.rows());
+            if (restarts.get(row)) {
+                context.count(LEFT_OVER, uncovered(keyOfRow[row]));
+                page.asSlice(at, VALUES).fill((byte) 0);
+            }
+            row += gather(page, at, values, row, expiry == null ? batch.rows() : row + 1);
             if (page.get(JAVA_INT_UNALIGNED, at + GATHERED) == frame.size()) {
                 MemorySegment.copy(page, at + VALUES, frames.data(), count * frameBytes, frameBytes);
                 lastRowOfFrame[count++] = row - 1;
@@ -151,7 +222,7 @@ final class Framing extends OneBatchOperator {
             for (; nextTail < keys.size() && !out.isFull(); nextTail++) {
                 MemorySegment page = records.page(nextTail);
                 long at = records.offset(nextTail);
-                int uncovered = page.get(JAVA_INT_UNALIGNED, at + UNCOVERED);
+                int uncovered = uncovered(nextTail);
                 if (lastRows == null) {
                     dropped += uncovered;
                 } else if (uncovered > 0) {
@@ -163,7 +234,7 @@ final class Framing extends OneBatchOperator {
                     out.endRows(1, nextTail + 1L);
                 }
             }
-            context.count("rows after the last frame", dropped);
+            context.count(LEFT_OVER, dropped);
             return out.build().good();
         }
     }
@@ -173,6 +244,7 @@ final class Framing extends OneBatchOperator {
         super.close();
         keys.close();
         records.close();
+        Optional.ofNullable(expiry).ifPresent(Expiry::close);
         if (lastRows != null) {
             lastRows.close();
         }

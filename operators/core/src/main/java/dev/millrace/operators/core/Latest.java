@@ -4,6 +4,7 @@ import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.OneBatchOperator;
 import java.util.Set;
 
 /** Never holds its input back: while downstream is busy it keeps only the newest row, and counts the others. */

@@ -7,6 +7,7 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Extent;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.OneBatchOperator;
 import java.util.List;
 import java.util.Set;
 

@@ -6,6 +6,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.OneBatchOperator;
 import java.util.List;
 
 /** Paces a stream. Time lost while waiting for either side is not made up in a burst. */
@@ -35,7 +36,7 @@ public record Throttle(double rowsPerSecond) implements ForwardingStep {
             @Override
             public Outcome poll(long nowNs) {
                 Batch released = held.take(rowsPerTick);
-                // Lateness of a few ticks is the timer's, and is made up so that the rate holds.
+                // Sieve of a few ticks is the timer's, and is made up so that the rate holds.
                 long fromNs = started && nowNs - dueNs < 4 * TICK_NS ? dueNs : nowNs;
                 dueNs = fromNs + (long) Math.min(released.rows() * 1e9 / rowsPerSecond, Long.MAX_VALUE / 4.0);
                 started = true;

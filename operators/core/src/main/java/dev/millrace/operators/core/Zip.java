@@ -11,13 +11,14 @@ import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.graph.Extent;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.Remainder;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 import java.util.Set;
 
-/** Pairs the rows of several streams by position, without copying them. */
+/** Pairs the rows of several streams by position, without copying them. Event time is that of the first input that has it. */
 public record Zip() implements ForwardingStep {
 
     @Override
@@ -27,7 +28,7 @@ public record Zip() implements ForwardingStep {
         }
         SequencedMap<String, Type> columns = new LinkedHashMap<>();
         inputs.forEach(input -> input.toMap().forEach((name, type) -> {
-            if (columns.put(name, type) != null) {
+            if (columns.putIfAbsent(name, type) != null && !name.equals(Schema.TIME)) {
                 throw new PipelineException(
                         "two inputs of the zip have a column " + Messages.quote(name) + "; leave one out with select");
             }
@@ -52,13 +53,15 @@ public record Zip() implements ForwardingStep {
 
     private static final class Pairing implements Operator {
         private final StepContext context;
+        private final List<Schema> inputs;
         private final List<Remainder> sides;
         private int firstEnded = -1;
         private long paired;
 
         Pairing(StepContext context) {
             this.context = context;
-            sides = context.inputs().stream().map(_ -> new Remainder()).toList();
+            inputs = context.inputs();
+            sides = inputs.stream().map(_ -> new Remainder()).toList();
         }
 
         /** Inputs are filled from the left, so that bad rows of several inputs always come in one order. */
@@ -107,13 +110,20 @@ public record Zip() implements ForwardingStep {
             int rows = sides.stream().mapToInt(Remainder::rows).min().orElseThrow();
             List<Batch> parts = sides.stream().map(side -> side.take(rows)).toList();
             Batch joined = parts.getFirst()
-                    .withColumns(parts.stream()
-                            .flatMap(part -> part.columns().stream())
-                            .map(Column::share)
+                    .withColumns(context.output().names().stream()
+                            .map(name -> column(name, parts).share())
                             .toList());
             parts.forEach(Batch::release);
             paired += rows;
             return Outcome.of(joined);
+        }
+
+        private Column column(String name, List<Batch> parts) {
+            int side = 0;
+            while (!inputs.get(side).has(name)) {
+                side++;
+            }
+            return parts.get(side).column(inputs.get(side).indexOf(name));
         }
 
         @Override

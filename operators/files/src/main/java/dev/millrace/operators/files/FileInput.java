@@ -1,5 +1,6 @@
 package dev.millrace.operators.files;
 
+import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.io.Input;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -11,28 +12,37 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A file, or a pipe that stands in for one. */
-record FileInput(String name, Path path, @Nullable Pipe pipe) implements Input {
+record FileInput(String name, Path path, @Nullable Pipe pipe, boolean follows) implements Input {
     private static final int BUFFER_BYTES = 1 << 16;
 
     static FileInput of(Path path) {
         return new FileInput(
                 path.toString(),
                 path,
-                Files.isRegularFile(path) ? null : new Pipe(() -> new FileInputStream(path.toFile())));
+                Files.isRegularFile(path) ? null : new Pipe(() -> new FileInputStream(path.toFile())),
+                false);
     }
 
     static FileInput standard() {
-        return new FileInput("standard input", Path.of("/dev/stdin"), new Pipe(() -> System.in));
+        return new FileInput("standard input", Path.of("/dev/stdin"), new Pipe(() -> System.in), false);
+    }
+
+    /** The same file, read on as it grows. */
+    FileInput followed() {
+        if (pipe != null || Formats.isGzip(name)) {
+            throw new PipelineException("'follow' needs a plain file, which " + name + " is not");
+        }
+        return new FileInput(name, path, null, true);
     }
 
     @Override
     public boolean isRepeatable() {
-        return pipe == null;
+        return pipe == null && !follows;
     }
 
     @Override
     public Optional<Path> plainFile() {
-        return Optional.of(path).filter(_ -> pipe == null && !Formats.isGzip(name));
+        return Optional.of(path).filter(_ -> isRepeatable() && !Formats.isGzip(name));
     }
 
     @Override
@@ -42,7 +52,10 @@ record FileInput(String name, Path path, @Nullable Pipe pipe) implements Input {
 
     @Override
     public InputStream open(Runnable beforeWaiting) throws IOException {
-        return decompress(pipe == null ? Files.newInputStream(path) : pipe.open(beforeWaiting));
+        return decompress(
+                pipe != null
+                        ? pipe.open(beforeWaiting)
+                        : follows ? new Follower(path, beforeWaiting) : Files.newInputStream(path));
     }
 
     private InputStream decompress(InputStream raw) throws IOException {

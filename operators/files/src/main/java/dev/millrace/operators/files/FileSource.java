@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Reads a file, the files of a glob in name order, or standard input. */
 public final class FileSource implements SourceStep {
-    private static final List<String> OPTIONS = List.of("path", "format", "file_column", "finite");
+    private static final List<String> OPTIONS = List.of("path", "format", "file_column", "finite", "follow");
 
     /** By the name that {@code file_column} gives. */
     private final Map<String, FileInput> inputs = new LinkedHashMap<>();
@@ -30,9 +30,11 @@ public final class FileSource implements SourceStep {
     private final Format.Decoder decoder;
     private final Schema schema;
     private final boolean finite;
+    private final boolean follows;
 
     /** Finds the files and their schema. A {@code path} of {@code -} is standard input. */
     public FileSource(Options options) {
+        follows = options.flag("follow", false);
         try {
             String path = options.text("path");
             if (path.equals("-")) {
@@ -40,6 +42,11 @@ public final class FileSource implements SourceStep {
             } else {
                 Glob.expand(path).forEach((name, file) -> inputs.put(name, FileInput.of(file)));
             }
+            if (follows && inputs.size() > 1) {
+                throw new PipelineException("'follow' takes one file, but " + path + " matches " + inputs.size()
+                        + "; read each, and merge them");
+            }
+            inputs.replaceAll((_, input) -> follows ? input.followed() : input);
             Formats.Named named = Formats.find(inputs.values().iterator().next().name(), options);
             options.allow(Stream.concat(OPTIONS.stream(), named.format().readOptions().stream())
                     .toList());
@@ -69,7 +76,7 @@ public final class FileSource implements SourceStep {
 
     @Override
     public Extent extent(List<Extent> none) {
-        return finite ? Extent.FINITE : Extent.OPEN;
+        return follows ? Extent.ENDLESS : finite ? Extent.FINITE : Extent.OPEN;
     }
 
     @Override

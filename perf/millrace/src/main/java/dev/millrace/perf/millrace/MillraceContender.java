@@ -1,6 +1,8 @@
 package dev.millrace.perf.millrace;
 
 import dev.millrace.perf.Contender;
+import dev.millrace.perf.CsvCase;
+import dev.millrace.perf.StreamCase;
 import dev.millrace.perf.TensorCase;
 import dev.millrace.perf.Workload;
 import java.util.Map;
@@ -10,6 +12,12 @@ import java.util.concurrent.Callable;
 public final class MillraceContender implements Contender {
     @Override
     public Map<String, Callable<Workload>> configurations(String system, String benchmark) {
+        if (benchmark.equals("csv")) {
+            return Map.of("defaults, with a schema and a delay", () -> StreamPipelines.csv(new CsvCase()));
+        }
+        if (StreamCase.NAMES.contains(benchmark)) {
+            return Map.of("defaults, input off-heap", () -> StreamPipelines.workload(new StreamCase(benchmark)));
+        }
         boolean onHeap = system.equals("millrace-heap");
         return Map.of(
                 onHeap ? "defaults, input copied from heap" : "defaults, input off-heap",

@@ -1,4 +1,4 @@
-package dev.millrace.operators.core;
+package dev.millrace.operators.core.keyed;
 
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.memory.Region;
@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Off-heap records of one size, by number. They lie in pages, so that growing never moves or doubles them. */
-final class Records implements AutoCloseable {
+public final class Records implements AutoCloseable {
     private static final long PAGE_BYTES = 256 << 10;
 
     private final Pool pool;
@@ -16,14 +16,14 @@ final class Records implements AutoCloseable {
     private final List<Region> pages = new ArrayList<>();
     private int size;
 
-    Records(Pool pool, long recordBytes) {
+    public Records(Pool pool, long recordBytes) {
         this.pool = pool;
         this.recordBytes = Math.ceilDiv(Math.max(1, recordBytes), Long.BYTES) * Long.BYTES;
         pageShift = Long.numberOfTrailingZeros(Long.highestOneBit(Math.max(1, PAGE_BYTES / this.recordBytes)));
     }
 
     /** Adds records of zeros until there are this many. */
-    void growTo(int count) {
+    public void growTo(int count) {
         for (; size < count; size++) {
             if (offset(size) == 0) {
                 pages.add(new Region(pool));
@@ -34,13 +34,24 @@ final class Records implements AutoCloseable {
         }
     }
 
+    /** Keeps the listed records, in ascending order, and numbers them anew from zero. */
+    public void retain(int[] kept) {
+        for (int i = 0; i < kept.length; i++) {
+            MemorySegment.copy(page(kept[i]), offset(kept[i]), page(i), offset(i), recordBytes);
+        }
+        size = kept.length;
+        while (pages.size() > Math.ceilDiv(size, 1 << pageShift)) {
+            pages.removeLast().close();
+        }
+    }
+
     /** The memory that holds a record, valid until more are added. */
-    MemorySegment page(int record) {
+    public MemorySegment page(int record) {
         return pages.get(record >>> pageShift).memory();
     }
 
     /** Where a record starts in its page. */
-    long offset(int record) {
+    public long offset(int record) {
         return (record & ((1 << pageShift) - 1)) * recordBytes;
     }
 

@@ -9,23 +9,23 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Takes out the rows that come too late for their event time. */
-public final class Lateness {
-    /** Says what is wrong with a row's time, or gives null. It is asked once for each row, in order. */
+/** Makes bad rows of those whose value in one column of integers, times or bools is wrong. */
+public final class Sieve {
+    /** Says what is wrong with a row's value, or gives null. It is asked once for each row, in order. */
     public interface Judge {
         @Nullable
-        String problem(long time);
+        String problem(long value);
     }
 
-    private Lateness() {}
+    private Sieve() {}
 
     /** Borrows the batch. */
-    public static Outcome sift(Batch batch, Schema schema, Column times, StepLabel step, Allocator pool, Judge judge) {
+    public static Outcome sift(Batch batch, Schema schema, Column judged, StepLabel step, Allocator pool, Judge judge) {
         int[] good = new int[batch.rows()];
         int count = 0;
         List<Outcome.Gap> gaps = new ArrayList<>();
         for (int row = 0; row < batch.rows(); row++) {
-            String problem = judge.problem(times.getLong(row));
+            String problem = judge.problem(judged.getLong(row));
             if (problem == null) {
                 good[count++] = row;
             } else {

@@ -1,11 +1,11 @@
-package dev.millrace.operators.core;
+package dev.millrace.operators.core.keyed;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.graph.Operator;
 
 /** An operator that works through one input batch at a time. */
-abstract class OneBatchOperator implements Operator {
-    final Remainder held = new Remainder();
+public abstract class OneBatchOperator implements Operator {
+    protected final Remainder held = new Remainder();
 
     @Override
     public void accept(int input, Batch batch) {

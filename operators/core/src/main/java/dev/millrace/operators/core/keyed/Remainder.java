@@ -1,4 +1,4 @@
-package dev.millrace.operators.core;
+package dev.millrace.operators.core.keyed;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,45 +6,45 @@ import dev.millrace.engine.batch.Batch;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a batch that have not been used yet. It owns the batch until they all are. */
-final class Remainder {
+public final class Remainder {
     private @Nullable Batch batch;
     private int next;
 
     /** Takes over a batch, in place of any rows that are left. */
-    void hold(Batch arrived) {
+    public void hold(Batch arrived) {
         clear();
         batch = arrived;
     }
 
-    int rows() {
+    public int rows() {
         return batch == null ? 0 : batch.rows() - next;
     }
 
-    Batch batch() {
+    public Batch batch() {
         return requireNonNull(batch);
     }
 
     /** The index in {@link #batch()} of the first row left. */
-    int next() {
+    public int next() {
         return next;
     }
 
     /** A view of up to this many rows, which count as used. */
-    Batch take(long most) {
+    public Batch take(long most) {
         int count = (int) Math.min(most, rows());
         Batch view = batch().view(next, count);
         skip(count);
         return view;
     }
 
-    void skip(int count) {
+    public void skip(int count) {
         next += count;
         if (rows() == 0) {
             clear();
         }
     }
 
-    void clear() {
+    public void clear() {
         if (batch != null) {
             batch.release();
         }

@@ -1,0 +1,165 @@
+package dev.millrace.operators.core.aggregate;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.batch.ColumnBuilder;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.memory.Pool;
+import dev.millrace.engine.state.Words;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The state of some aggregates for numbered entries, with an array for each measure. */
+public final class Accumulators implements AutoCloseable {
+    /** One measure's state. */
+    private record Part(Measure measure, Fold fold, int column, Words state) {
+        int elements() {
+            return measure.type().size();
+        }
+
+        long at(int entry, int element) {
+            return ((long) entry * elements() + element) * fold.words;
+        }
+    }
+
+    private final Pool pool;
+    private final int timeColumn;
+    private final List<Part> parts;
+    private final Texts texts;
+    private int size;
+
+    public Accumulators(Aggregates aggregates, Schema input, Pool pool) {
+        this.pool = pool;
+        timeColumn = input.indexOf(Schema.TIME);
+        parts = aggregates.live(input).stream()
+                .map(measure -> new Part(
+                        measure,
+                        measure.folds().get(),
+                        measure.input().isEmpty() ? timeColumn : input.indexOf(measure.input()),
+                        new Words(pool)))
+                .toList();
+        texts = new Texts(pool);
+    }
+
+    /** Adds empty entries until there are this many. */
+    public void growTo(int count) {
+        for (Part part : parts) {
+            MemorySegment state = part.state().reserve(part.at(count, 0));
+            long start = part.at(size, 0) * Long.BYTES;
+            long bytes = part.at(count, 0) * Long.BYTES - start;
+            if (bytes > 0) {
+                // One state is cleared, and copied in ever larger pieces.
+                part.fold().clear(state, part.at(size, 0));
+                for (long done = (long) part.fold().words * Long.BYTES; done < bytes; done *= 2) {
+                    MemorySegment.copy(state, start, state, start + done, Math.min(done, bytes - done));
+                }
+            }
+        }
+        size = Math.max(size, count);
+    }
+
+    /** Adds each row of a batch, which it borrows, to its entry. */
+    public void add(Batch batch, int[] entries) {
+        texts.sweep(size, this::replaceHandles);
+        MemorySegment times = batch.column(timeColumn).data();
+        for (Part part : parts) {
+            Column values = texts.words(batch.column(part.column()), batch.rows());
+            if (part.elements() == 1) {
+                part.fold().addAll(part.state().memory(), entries, batch.rows(), values.data(), times);
+            } else {
+                addTensors(part, entries, batch.rows(), values.data(), times);
+            }
+            values.release();
+        }
+    }
+
+    private static void addTensors(Part part, int[] entries, int rows, MemorySegment values, MemorySegment times) {
+        int elements = part.elements();
+        MemorySegment state = part.state().memory();
+        for (int row = 0; row < rows; row++) {
+            long first = part.at(entries[row], 0);
+            long time = Fold.getLong(times, row);
+            for (int element = 0; element < elements; element++) {
+                part.fold()
+                        .add(
+                                state,
+                                first + (long) element * part.fold().words,
+                                Fold.getLong(values, (long) row * elements + element),
+                                time);
+            }
+        }
+    }
+
+    private void replaceHandles(java.util.function.LongUnaryOperator replacement) {
+        for (Part part : parts) {
+            for (int entry = 0;
+                    part.measure().holdsStrings() && part.fold() instanceof Folds.Edge && entry < size;
+                    entry++) {
+                part.state()
+                        .set(
+                                part.at(entry, 0),
+                                replacement.applyAsLong(part.state().get(part.at(entry, 0))));
+            }
+        }
+    }
+
+    /** Merges each of the first {@code count} source entries, as the later one, into its target. */
+    public void merge(int[] targets, int[] sources, int count) {
+        for (Part part : parts) {
+            MemorySegment state = part.state().memory();
+            for (int i = 0; i < count; i++) {
+                for (int element = 0; element < part.elements(); element++) {
+                    part.fold().merge(state, part.at(targets[i], element), state, part.at(sources[i], element));
+                }
+            }
+        }
+    }
+
+    public void clear(int entry) {
+        for (Part part : parts) {
+            for (int element = 0; element < part.elements(); element++) {
+                part.fold().clear(part.state().memory(), part.at(entry, element));
+            }
+        }
+    }
+
+    /** Drops the entries from this one on. */
+    public void truncate(int count) {
+        size = count;
+    }
+
+    /** Keeps the listed entries, in ascending order, and numbers them anew from zero. */
+    public void retain(int[] kept) {
+        parts.forEach(part -> part.state().retain(kept, part.elements() * part.fold().words));
+        size = kept.length;
+    }
+
+    /** The result columns of the first {@code count} of the listed entries. */
+    public List<Column> results(int[] entries, int count) {
+        List<Column> columns = new ArrayList<>();
+        for (Part part : parts) {
+            for (Measure.Reading reading : part.measure().readings()) {
+                ColumnBuilder column = new ColumnBuilder(pool, reading.type(), count);
+                MemorySegment state = part.state().memory();
+                int elements = part.elements();
+                for (int row = 0; row < count; row++) {
+                    for (int element = 0; element < elements; element++) {
+                        texts.write(
+                                reading.finish().apply(part.fold(), state, part.at(entries[row], element)),
+                                column,
+                                (long) row * elements + element);
+                    }
+                }
+                columns.add(column.build(count));
+            }
+        }
+        return columns;
+    }
+
+    @Override
+    public void close() {
+        parts.forEach(part -> part.state().close());
+        texts.close();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.millrace.operators.core.aggregate;
+
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.expr.Lowering;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The outermost call of a {@code compute} entry, with its arguments by name. */
+final class AggregateCall {
+    private static final Map<String, List<String>> PARAMETERS = Map.of(
+            "var",
+            List.of("x", "ddof"),
+            "std",
+            List.of("x", "ddof"),
+            "lag",
+            List.of("x", "k", "fill"),
+            "ewma",
+            List.of("x", "alpha"));
+
+    private final String function;
+    private final Map<String, Expr> given = new HashMap<>();
+
+    AggregateCall(Expr expression, List<String> known) {
+        if (!(expression instanceof Expr.Call call && call.function().matches("\\w+"))) {
+            throw new PipelineException(
+                    "each entry is one aggregate, such as max(mean(x)); do any arithmetic on the results in a map after this step");
+        }
+        function = call.function();
+        if (!known.contains(function)) {
+            throw Messages.unknown("aggregate", function, known);
+        }
+        List<String> parameters = PARAMETERS.getOrDefault(function, List.of("x"));
+        if (call.arguments().size() > parameters.size()) {
+            throw new PipelineException(function + " takes (" + String.join(", ", parameters) + "), but got "
+                    + call.arguments().size() + " arguments");
+        }
+        call.arguments().forEach(argument -> given.put(parameters.get(given.size()), argument));
+        call.keywords().forEach((keyword, argument) -> {
+            if (!parameters.contains(keyword) || given.put(keyword, argument) != null) {
+                throw new PipelineException("the aggregate " + function + " takes (" + String.join(", ", parameters)
+                        + "), so " + Messages.quote(keyword) + " is unknown or given twice");
+            }
+        });
+    }
+
+    String function() {
+        return function;
+    }
+
+    boolean isEmpty() {
+        return given.isEmpty();
+    }
+
+    Expr argument() {
+        return optional("x").orElseThrow(() -> new PipelineException(function + " needs an argument"));
+    }
+
+    Optional<Expr> optional(String parameter) {
+        return Optional.ofNullable(given.get(parameter));
+    }
+
+    /** A number that is known before the run. */
+    double number(String parameter, double fallback, Map<String, Tensor> constants) {
+        return optional(parameter)
+                .map(expression -> {
+                    Tensor value = constants.keySet().containsAll(expression.names())
+                            ? Lowering.lower(expression, Map.of(), constants)
+                                    .node()
+                                    .uniform()
+                            : null;
+                    if (value == null || !value.type().element().isNumeric()) {
+                        throw new PipelineException(
+                                "'" + parameter + "' must be a number that is known before the run");
+                    }
+                    return value.getDouble(0);
+                })
+                .orElse(fallback);
+    }
+}

@@ -1,0 +1,235 @@
+package dev.millrace.operators.core.aggregate;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.expr.Lowering;
+import dev.millrace.engine.graph.RowStep;
+import dev.millrace.engine.graph.Step;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A step's {@code compute}, taken apart into three: a map that computes the arguments, the measures that an operator
+ * keeps, and a map that names and checks the results.
+ */
+public final class Aggregates {
+    private static final List<String> EVERYWHERE =
+            List.of("count", "sum", "mean", "min", "max", "var", "std", "first", "last");
+    private static final List<String> ROLLING_ONLY = List.of("lag", "ewma");
+
+    private final Schema input;
+    private final Map<String, Tensor> constants;
+    private final boolean rolling;
+    private final Map<Expr, String> arguments = new LinkedHashMap<>();
+    private final Map<List<Object>, Measure> measures = new LinkedHashMap<>();
+    private final List<RowStep.Entry> results = new ArrayList<>();
+    private int readings;
+
+    public Aggregates(List<Computed> entries, Schema input, Map<String, Tensor> constants, boolean rolling) {
+        this.input = input;
+        this.constants = constants;
+        this.rolling = rolling;
+        for (Computed entry : entries) {
+            try {
+                Aggregator custom = entry.custom();
+                results.add(new RowStep.Entry(
+                        entry.column(),
+                        custom == null
+                                ? builtIn(new AggregateCall(entry.expression(), known()))
+                                : custom(custom, entry.expression()),
+                        null));
+            } catch (PipelineException problem) {
+                throw new PipelineException(
+                        "computing " + Messages.quote(entry.column()) + ": " + problem.getMessage());
+            }
+        }
+    }
+
+    private List<String> known() {
+        return Stream.concat(EVERYWHERE.stream(), rolling ? ROLLING_ONLY.stream() : Stream.empty())
+                .toList();
+    }
+
+    /** The step before the operator. */
+    public Step before() {
+        return new RowStep.Compute(
+                arguments.entrySet().stream()
+                        .map(argument -> new RowStep.Entry(argument.getValue(), argument.getKey(), null))
+                        .toList(),
+                constants);
+    }
+
+    /** The step after the operator. */
+    public Step after() {
+        return new RowStep.Compute(List.copyOf(results), constants);
+    }
+
+    /** The inputs of the measures from which a wanted column is read. */
+    public Stream<String> needs(Set<String> wanted) {
+        return measures.values().stream()
+                .filter(measure -> measure.readings().stream().anyMatch(reading -> wanted.contains(reading.column())))
+                .map(Measure::input);
+    }
+
+    /** Adds the operator's result columns. */
+    public Schema addResults(Schema to, Schema pruned) {
+        Schema all = to;
+        for (Measure.Reading reading : live(pruned).stream()
+                .flatMap(measure -> measure.readings().stream())
+                .toList()) {
+            all = all.with(reading.column(), reading.type());
+        }
+        return all;
+    }
+
+    /** Whether some measure needs a number of rows to look back over. */
+    public boolean needsExtent() {
+        return measures.values().stream().anyMatch(measure -> !measure.unbounded() && measure.lag() == 0);
+    }
+
+    /** The measures whose inputs have not been pruned. */
+    List<Measure> live(Schema pruned) {
+        return measures.values().stream()
+                .filter(measure -> measure.input().isEmpty() || pruned.has(measure.input()))
+                .toList();
+    }
+
+    private Expr builtIn(AggregateCall call) {
+        String name = call.function();
+        if (name.equals("count") && call.isEmpty()) {
+            return read(
+                    measures.computeIfAbsent(
+                            List.of(name),
+                            _ -> new Measure(
+                                    "",
+                                    Type.of(DType.I64),
+                                    () -> new Folds.Count(Encoding.INTEGER),
+                                    0,
+                                    false,
+                                    new ArrayList<>())),
+                    DType.I64,
+                    word(0));
+        }
+        Expr x = call.argument();
+        DType type = typeOf(x).element();
+        Encoding encoding = Encoding.of(type);
+        if (!type.isNumeric()
+                && !List.of("count", "first", "last", "lag").contains(name)
+                && !(type == DType.TIMESTAMP && name.matches("min|max"))) {
+            throw new PipelineException(name + " does not take a " + type);
+        }
+        Expr words = type.isNumeric() ? x.cast(type.isFloat() ? DType.F64 : DType.I64) : x;
+        return switch (name) {
+            case "count" -> read(measure(name, words, () -> new Folds.Count(encoding)), DType.I64, word(0));
+            case "sum" ->
+                type.isFloat()
+                        ? readFloat(measure("float sum", words, Folds.FloatSum::new), Folds.FloatSum::sum)
+                        : integerSum(words);
+            case "mean" ->
+                readFloat(measure("float sum", x.cast(DType.F64), Folds.FloatSum::new), Folds.FloatSum::mean);
+            case "var", "std" -> spread(x, (long) call.number("ddof", 0, constants), name.equals("std"));
+            case "min", "max" ->
+                read(
+                        measure(name, words, () -> new Folds.Extreme(encoding, name.equals("min"))),
+                        type,
+                        (fold, state, at) -> ((Folds.Extreme) fold).value(state, at));
+            case "first", "last" ->
+                read(measure(name, words, () -> new Folds.Edge(encoding, name.equals("last"))), type, word(0));
+            case "ewma" -> smoothed(x, call.number("alpha", Double.NaN, constants));
+            default -> lag(call, words, type);
+        };
+    }
+
+    private Expr custom(Aggregator aggregator, Expr x) {
+        return read(
+                measure(aggregator, x.cast(DType.F64), () -> new CustomFold(aggregator)),
+                DType.F64,
+                (fold, state, at) -> Double.doubleToRawLongBits(((CustomFold) fold).result(state, at)));
+    }
+
+    /** Adding the turns back in checked arithmetic makes a total that does not fit a bad row. */
+    private Expr integerSum(Expr words) {
+        Measure sum = measure("integer sum", words, Folds.IntegerSum::new);
+        return read(sum, DType.I64, word(0))
+                .add(read(sum, DType.I64, word(1)).mul(1L << 32).mul(1L << 32));
+    }
+
+    private Expr spread(Expr x, long lostDegrees, boolean root) {
+        Expr variance = readFloat(
+                measure("moments", x.cast(DType.F64), Folds.Moments::new),
+                (state, at) -> Folds.Moments.variance(state, at, lostDegrees));
+        return root ? Expr.call("sqrt", variance) : variance;
+    }
+
+    private Expr smoothed(Expr x, double alpha) {
+        if (!(alpha > 0 && alpha <= 1)) {
+            throw new PipelineException("ewma(x, alpha) needs an alpha above 0 and up to 1");
+        }
+        return read(measure(alpha, x.cast(DType.F64), () -> new Folds.Smoothed(alpha), 0, true), DType.F64, word(0));
+    }
+
+    private Expr lag(AggregateCall call, Expr words, DType type) {
+        double back = call.number("k", 1, constants);
+        if (back < 1 || back != (int) back) {
+            throw new PipelineException("lag(x, k) needs a whole k of at least 1");
+        }
+        Measure past =
+                measure(List.of("lag", back), words, () -> new Folds.Edge(Encoding.of(type), true), (int) back, false);
+        Expr value = read(past, type, word(0));
+        Optional<Expr> fill = call.optional("fill");
+        if (fill.isEmpty() && Encoding.of(type) == Encoding.INTEGER) {
+            throw new PipelineException(
+                    type + " has no missing value for the first rows; give one, as in lag(x, 1, fill=0)");
+        }
+        return fill.map(given -> Expr.call("where", read(past, DType.BOOL, word(1)), value, Fills.as(type, given)))
+                .orElse(value);
+    }
+
+    private Measure measure(Object kind, Expr argument, Supplier<Fold> folds) {
+        return measure(kind, argument, folds, 0, false);
+    }
+
+    /** Aggregates that need the same state of the same argument share it. */
+    private Measure measure(Object kind, Expr argument, Supplier<Fold> folds, int lag, boolean unbounded) {
+        Type type = typeOf(argument);
+        String column = arguments.computeIfAbsent(argument, _ -> Schema.HIDDEN + "argument" + arguments.size());
+        return measures.computeIfAbsent(
+                List.of(kind, column), _ -> new Measure(column, type, folds, lag, unbounded, new ArrayList<>()));
+    }
+
+    private Expr read(Measure measure, DType type, Measure.Finish finish) {
+        String column = Schema.HIDDEN + "result" + readings++;
+        measure.readings().add(new Measure.Reading(column, measure.type().with(type), finish));
+        return new Expr.Name(column);
+    }
+
+    private interface FloatFinish {
+        double apply(MemorySegment state, long at);
+    }
+
+    private Expr readFloat(Measure measure, FloatFinish finish) {
+        return read(measure, DType.F64, (_, state, at) -> Double.doubleToRawLongBits(finish.apply(state, at)));
+    }
+
+    private static Measure.Finish word(int index) {
+        return (_, state, at) -> Fold.getLong(state, at + index);
+    }
+
+    private Type typeOf(Expr expression) {
+        return Lowering.lower(expression, Lowering.inputs(input), constants)
+                .node()
+                .type();
+    }
+}

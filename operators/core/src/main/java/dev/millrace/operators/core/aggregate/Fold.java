@@ -1,0 +1,53 @@
+package dev.millrace.operators.core.aggregate;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
+/**
+ * How values add up in a few words of state, at a word index in some memory. A value comes as 64 bits: those of an f64,
+ * or an integer. Missing values are skipped.
+ */
+abstract class Fold {
+    final int words;
+
+    Fold(int words) {
+        this.words = words;
+    }
+
+    void clear(MemorySegment state, long at) {
+        for (int word = 0; word < words; word++) {
+            setLong(state, at + word, 0);
+        }
+    }
+
+    /** {@code order} is the value's event time in a window, and otherwise its place in the key's arrivals. */
+    abstract void add(MemorySegment state, long at, long value, long order);
+
+    /** Adds the values of another state, which came later. */
+    abstract void merge(MemorySegment state, long at, MemorySegment later, long from);
+
+    /** Adds a scalar to each row's entry. The common folds repeat this loop, so that their {@code add} is inlined. */
+    void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
+        for (int row = 0; row < rows; row++) {
+            add(state, (long) entries[row] * words, getLong(values, row), getLong(times, row));
+        }
+    }
+
+    static long getLong(MemorySegment memory, long at) {
+        return memory.get(JAVA_LONG_UNALIGNED, at << 3);
+    }
+
+    static void setLong(MemorySegment memory, long at, long value) {
+        memory.set(JAVA_LONG_UNALIGNED, at << 3, value);
+    }
+
+    static double getDouble(MemorySegment memory, long at) {
+        return memory.get(JAVA_DOUBLE_UNALIGNED, at << 3);
+    }
+
+    static void setDouble(MemorySegment memory, long at, double value) {
+        memory.set(JAVA_DOUBLE_UNALIGNED, at << 3, value);
+    }
+}

@@ -1,0 +1,45 @@
+package dev.millrace.operators.core.aggregate;
+
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.Sharded;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The operator of {@code rolling}.
+ *
+ * @param rows the length of the window, or zero for all of a key's rows
+ * @param expireNs how long a key may be idle in event time, or zero for ever
+ */
+record RollingStep(Aggregates aggregates, List<String> keys, long rows, long expireNs) implements OperatorStep {
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        return aggregates.addResults(inputs.getFirst(), inputs.getFirst());
+    }
+
+    @Override
+    public Set<String> needs(Schema input, Set<String> wanted) {
+        return Stream.of(
+                        wanted.stream(),
+                        keys.stream(),
+                        aggregates.needs(wanted),
+                        expireNs > 0 ? Stream.of(Schema.TIME) : Stream.<String>empty())
+                .flatMap(names -> names)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return Sharded.traits(keys);
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        return new Sharded(context, keys, true, () -> new RollingShard(this, context));
+    }
+}

@@ -1,0 +1,268 @@
+package dev.millrace.operators.core.time;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.state.KeyTable;
+import dev.millrace.engine.state.Words;
+import dev.millrace.operators.core.aggregate.Accumulators;
+import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Shard;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tumbling and hopping windows. A row is added once, to the entry of its key in its pane. A window that is one pane is
+ * read straight from those entries; any other is first merged from its panes into spare entries at the end.
+ */
+final class HopShard implements Shard {
+    private record Chain(long pane, int first) {}
+
+    private final Hops hops;
+    private final StepContext context;
+    private final int timeColumn;
+    private final KeyTable entries;
+    private final Accumulators totals;
+    private final Words firstArrivals;
+    private final Panes panes;
+
+    /** The complete panes that the window being emitted, and later ones, cover. */
+    private final Deque<Chain> covered = new ArrayDeque<>();
+
+    private final KeyTable windowKeys;
+    private final Words windowArrivals;
+    private final WindowRows out;
+    private long[] paneOfRow = new long[0];
+    private long watermark = Long.MIN_VALUE;
+
+    /** Every window that starts before this has been emitted. */
+    private long nextStart = Long.MIN_VALUE;
+
+    private long start;
+    private int chainEntry = Panes.END;
+    private int[] mergedOrder = new int[0];
+    private int mergedSent;
+    private int retired;
+
+    HopShard(WindowStep step, Hops hops, StepContext context) {
+        this.hops = hops;
+        this.context = context;
+        Schema input = context.inputs().getFirst();
+        timeColumn = input.indexOf(Schema.TIME);
+        entries = new KeyTable(context.pool(), input, step.keys());
+        totals = new Accumulators(step.aggregates(), input, context.pool());
+        firstArrivals = new Words(context.pool());
+        panes = new Panes(context.pool());
+        windowKeys = new KeyTable(context.pool(), input, step.keys());
+        windowArrivals = new Words(context.pool());
+        out = new WindowRows(context);
+    }
+
+    @Override
+    public void accept(int input, Batch rows) {
+        int known = entries.size();
+        int[] entryOfRow = entries.resolve(rows, panesOf(rows));
+        firstArrivals.reserve(entries.size());
+        Column arrivals = Shard.arrivals(rows);
+        for (int row = 0; known < entries.size(); row++) {
+            if (entryOfRow[row] == known) {
+                firstArrivals.set(known, Longs.get(arrivals, row));
+                panes.add(known++, paneOfRow[row]);
+            }
+        }
+        totals.growTo(entries.size());
+        totals.add(rows, entryOfRow);
+        rows.release();
+    }
+
+    private long[] panesOf(Batch rows) {
+        if (paneOfRow.length < rows.rows()) {
+            paneOfRow = new long[rows.rows()];
+        }
+        MemorySegment times = rows.column(timeColumn).data();
+        long from = 0;
+        long to = 0;
+        long inGaps = 0;
+        boolean isGap = false;
+        for (int row = 0; row < rows.rows(); row++) {
+            long time = times.getAtIndex(JAVA_LONG_UNALIGNED, row);
+            if (time < from || time >= to) {
+                from = hops.paneStart(time);
+                to = hops.paneEnd(from);
+                isGap = hops.end(hops.lastStart(time)) <= time;
+                WindowRows.checkRange(time, hops.sizeNs());
+            }
+            paneOfRow[row] = from;
+            inGaps += isGap ? 1 : 0;
+        }
+        context.count("rows between windows", inGaps);
+        return paneOfRow;
+    }
+
+    @Override
+    public void advance(long reached) {
+        watermark = reached;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+        Batch batch = hops.areApart() ? nextOfSinglePanes() : nextOfMergedPanes();
+        if (batch == null && retired > 0 && retired >= entries.size() / 2) {
+            sweep();
+        }
+        return batch;
+    }
+
+    private @Nullable Batch nextOfSinglePanes() {
+        while (out.hasRoom() && (chainEntry != Panes.END || openPane())) {
+            if (start == hops.lastStart(start)) {
+                out.add(chainEntry, chainEntry, start, hops.end(start), firstArrivals.get(chainEntry));
+            }
+            chainEntry = panes.next(chainEntry);
+            retired++;
+        }
+        return out.take(entries, totals);
+    }
+
+    private boolean openPane() {
+        boolean complete = !panes.isEmpty() && hops.paneEnd(panes.firstPane()) <= watermark;
+        if (complete) {
+            start = panes.firstPane();
+            nextStart = start + 1;
+            chainEntry = panes.takeFirst();
+        }
+        return complete;
+    }
+
+    /** Several small windows share a batch: the keys of each are numbered in its own scope. */
+    private @Nullable Batch nextOfMergedPanes() {
+        if (mergedSent == mergedOrder.length) {
+            if (windowKeys.size() > 0) {
+                windowKeys.retain(new int[0]);
+            }
+            mergedOrder = new int[0];
+            mergedSent = 0;
+            while (windowKeys.size() < context.batchRows() && openWindow()) {
+                mergeWindow();
+            }
+            mergedOrder = orderMerged();
+        }
+        for (; mergedSent < mergedOrder.length && out.hasRoom(); mergedSent++) {
+            int key = mergedOrder[mergedSent];
+            out.add(
+                    key,
+                    entries.size() + key,
+                    windowKeys.scope(key),
+                    hops.end(windowKeys.scope(key)),
+                    windowArrivals.get(key));
+        }
+        Batch batch = out.take(windowKeys, totals);
+        if (mergedSent == mergedOrder.length) {
+            totals.truncate(entries.size());
+        }
+        return batch;
+    }
+
+    /** Moves to the next window that holds rows, if it is complete. */
+    private boolean openWindow() {
+        while (!covered.isEmpty() && covered.getFirst().pane() < nextStart) {
+            for (int entry = covered.removeFirst().first(); entry != Panes.END; entry = panes.next(entry)) {
+                retired++;
+            }
+        }
+        if (covered.isEmpty() && panes.isEmpty()) {
+            return false;
+        }
+        start = Math.max(
+                nextStart,
+                hops.firstStartEndingAfter(
+                        covered.isEmpty()
+                                ? panes.firstPane()
+                                : covered.getFirst().pane()));
+        if (hops.end(start) > watermark) {
+            return false;
+        }
+        while (!panes.isEmpty() && panes.firstPane() < hops.end(start)) {
+            covered.add(new Chain(panes.firstPane(), panes.takeFirst()));
+        }
+        nextStart = start + hops.everyNs();
+        return true;
+    }
+
+    private void mergeWindow() {
+        int[] sources = new int[1024];
+        int[] targets = new int[sources.length];
+        int count = 0;
+        for (Chain chain : covered) {
+            for (int entry = chain.first(); entry != Panes.END; entry = panes.next(entry)) {
+                int known = windowKeys.size();
+                int key = windowKeys.resolve(entries, entry, start);
+                windowArrivals.put(
+                        key,
+                        key == known
+                                ? firstArrivals.get(entry)
+                                : Math.min(windowArrivals.get(key), firstArrivals.get(entry)));
+                sources[count] = entry;
+                targets[count++] = entries.size() + key;
+                if (count == sources.length) {
+                    merge(targets, sources, count);
+                    count = 0;
+                }
+            }
+        }
+        merge(targets, sources, count);
+    }
+
+    private void merge(int[] targets, int[] sources, int count) {
+        totals.growTo(entries.size() + windowKeys.size());
+        totals.merge(targets, sources, count);
+    }
+
+    /** The merged entries lie window by window, and within each are put in the order that they were opened. */
+    private int[] orderMerged() {
+        int[] order = new int[windowKeys.size()];
+        for (int from = 0, to = 0; from < order.length; from = to) {
+            while (to < order.length && windowKeys.scope(to) == windowKeys.scope(from)) {
+                to++;
+            }
+            int first = from;
+            int[] within = Longs.order(
+                    IntStream.range(from, to).mapToLong(windowArrivals::get).toArray());
+            System.arraycopy(IntStream.of(within).map(i -> first + i).toArray(), 0, order, from, within.length);
+        }
+        return order;
+    }
+
+    private void sweep() {
+        int[] kept = retired == entries.size()
+                ? new int[0]
+                : IntStream.range(0, entries.size())
+                        .filter(entry -> entries.scope(entry) >= nextStart)
+                        .toArray();
+        entries.retain(kept);
+        totals.retain(kept);
+        firstArrivals.retain(kept, 1);
+        panes.clear();
+        covered.clear();
+        for (int entry = 0; entry < kept.length; entry++) {
+            panes.add(entry, entries.scope(entry));
+        }
+        retired = 0;
+    }
+
+    @Override
+    public void close() {
+        entries.close();
+        totals.close();
+        firstArrivals.close();
+        panes.close();
+        windowKeys.close();
+        windowArrivals.close();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.millrace.operators.core.time;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.batch.Sieve;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.graph.TransformStep;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Makes a bad row of an unmatched left row, where a right column that is used has neither a fill nor a missing value. */
+record RequireMatch(List<String> unfilled) implements TransformStep {
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        return inputs.getFirst();
+    }
+
+    @Override
+    public Set<String> needs(Schema input, Set<String> wanted) {
+        return Stream.concat(wanted.stream(), Stream.of(JoinStep.MATCHED)).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Outcome apply(Batch batch, StepContext context) {
+        Schema schema = context.output();
+        List<String> used = unfilled.stream().filter(schema::has).toList();
+        if (used.isEmpty()) {
+            return Outcome.of(batch.share());
+        }
+        String problem = "it has no match, and the integers or bools of " + Messages.list(used)
+                + " cannot be missing; give them a 'fill', or set how: inner";
+        return Sieve.sift(
+                batch,
+                schema,
+                batch.column(schema.indexOf(JoinStep.MATCHED)),
+                context.label(),
+                context.pool(),
+                matched -> matched == 0 ? problem : null);
+    }
+}

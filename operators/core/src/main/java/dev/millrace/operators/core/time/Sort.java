@@ -1,0 +1,72 @@
+package dev.millrace.operators.core.time;
+
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.Results;
+import dev.millrace.operators.core.keyed.Shard;
+import dev.millrace.operators.core.keyed.Sharded;
+import dev.millrace.operators.core.keyed.Sorter;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts rows in event-time order, as the watermark allows. Ties keep their order of arrival. */
+public record Sort() implements OperatorStep {
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        return inputs.getFirst().requireTime("sort");
+    }
+
+    @Override
+    public Set<String> needs(Schema input, Set<String> wanted) {
+        return Stream.concat(wanted.stream(), Stream.of(Schema.TIME)).collect(Collectors.toSet());
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        Schema input = context.inputs().getFirst();
+        return new Sharded(context, List.of(), false, () -> new Shard() {
+            private final Sorter sorter = new Sorter(context, input);
+            private long watermark = Long.MIN_VALUE;
+
+            @Override
+            public void accept(int side, Batch rows) {
+                sorter.add(rows);
+            }
+
+            @Override
+            public void advance(long reached) {
+                watermark = reached;
+            }
+
+            @Override
+            public @Nullable Batch next() {
+                Batch sorted = sorter.next(watermark);
+                if (sorted == null) {
+                    return null;
+                }
+                List<Column> columns = sorted.columns().subList(0, input.size()).stream()
+                        .map(Column::share)
+                        .toList();
+                Batch result = Results.ordered(
+                        columns,
+                        sorted.column(input.indexOf(Schema.TIME)),
+                        Shard.arrivals(sorted),
+                        "the sort's input row");
+                sorted.release();
+                return result;
+            }
+
+            @Override
+            public void close() {
+                sorter.close();
+            }
+        });
+    }
+}

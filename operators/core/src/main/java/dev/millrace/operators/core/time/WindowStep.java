@@ -1,0 +1,52 @@
+package dev.millrace.operators.core.time;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.graph.Operator;
+import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.aggregate.Aggregates;
+import dev.millrace.operators.core.keyed.Sharded;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The operator of {@code window}: hopping windows, or else sessions with a gap. */
+record WindowStep(
+        Aggregates aggregates, List<String> keys, @Nullable Hops hops, long gapNs) implements OperatorStep {
+    static final String START = "window_start";
+    static final String END = "window_end";
+
+    @Override
+    public Schema schema(List<Schema> inputs) {
+        Schema columns = Schema.of(START, Type.of(DType.TIMESTAMP)).with(END, Type.of(DType.TIMESTAMP));
+        for (String key : keys) {
+            columns = columns.with(key, inputs.getFirst().type(key));
+        }
+        return aggregates.addResults(columns, inputs.getFirst()).with(Schema.TIME, Type.of(DType.TIMESTAMP));
+    }
+
+    @Override
+    public Set<String> needs(Schema input, Set<String> wanted) {
+        return Stream.of(keys.stream(), aggregates.needs(wanted), Stream.of(Schema.TIME))
+                .flatMap(names -> names)
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Set<Trait> traits() {
+        return Sharded.traits(keys);
+    }
+
+    @Override
+    public Operator open(StepContext context) {
+        return new Sharded(
+                context,
+                keys,
+                false,
+                () -> hops == null ? new SessionShard(this, gapNs, context) : new HopShard(this, hops, context));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.millrace.operators.files;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A file that has no end: at its end, a read waits for it to grow. */
+final class Follower extends InputStream {
+    private static final Duration POLL = Duration.ofMillis(10);
+
+    private final Path path;
+    private final Runnable beforeWaiting;
+    private final FileChannel file;
+    private final @Nullable Object identity;
+
+    Follower(Path path, Runnable beforeWaiting) throws IOException {
+        this.path = path;
+        this.beforeWaiting = beforeWaiting;
+        identity = identity();
+        file = FileChannel.open(path);
+    }
+
+    private @Nullable Object identity() throws IOException {
+        return Files.readAttributes(path, java.nio.file.attribute.BasicFileAttributes.class)
+                .fileKey();
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) == 1 ? one[0] & 0xff : -1;
+    }
+
+    @Override
+    public int read(byte[] to, int offset, int length) throws IOException {
+        while (true) {
+            // Asked before the read, so that the last bytes of a file that is then moved away are not missed.
+            boolean replaced = !Files.exists(path) || !Objects.equals(identity(), identity);
+            int count = file.read(ByteBuffer.wrap(to, offset, length));
+            if (count >= 0) {
+                return count;
+            }
+            if (replaced || file.size() < file.position()) {
+                throw new IOException(
+                        "it was " + (replaced ? "moved or replaced" : "truncated") + " while it was being followed");
+            }
+            beforeWaiting.run();
+            try {
+                Thread.sleep(POLL);
+            } catch (InterruptedException _) {
+                throw new InterruptedIOException("the wait for more was interrupted");
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}
