@@ -4,13 +4,19 @@ import static dev.millrace.Engines.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.engine.batch.BadRow;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,6 +93,35 @@ class TextFilesTest {
         assertThatThrownBy(() -> read(file(name, text)))
                 .isInstanceOf(PipelineException.class)
                 .hasMessageContainingAll(name, message);
+    }
+
+    /** Without quotes a file is parsed in blocks on all lanes, and from its first quote on in one piece. */
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 5, 40_000})
+    void aLongFileKeepsItsOrderItsValuesAndItsLineNumbers(int quotedRow) throws IOException {
+        Random random = new Random(quotedRow);
+        double[] values = IntStream.range(0, 60_000)
+                .mapToDouble(_ -> random.nextInt(-9_999_999, 9_999_999) / Math.pow(10, random.nextInt(12)))
+                .toArray();
+        String lines = IntStream.range(0, values.length)
+                .mapToObj(row -> (row == quotedRow ? "\"é\r\n\"" : "é") + ","
+                        + (row == 59_000
+                                ? "oops"
+                                : BigDecimal.valueOf(values[row]).toPlainString()))
+                .collect(Collectors.joining("\r\n", "\ufeffname,v\r\n", ""));
+        Flow flow = read(file("long.csv", lines).column("v", "f64").fileColumn("file"))
+                .filter("file == 'long.csv'")
+                .select("v");
+        CompletableFuture<List<BadRow>> rejects =
+                flow.pipeline().rejects().collectList().toFuture();
+        try (Millrace engine = Engines.with(3, 5000)) {
+            assertThat(engine.flux(flow, Double.class).collectList().block())
+                    .isEqualTo(IntStream.range(0, values.length)
+                            .filter(row -> row != 59_000)
+                            .mapToObj(row -> values[row])
+                            .toList());
+        }
+        assertThat(rejects.join()).extracting(BadRow::position).containsExactly(quotedRow < 0 ? 59_002L : 59_003L);
     }
 
     @Test

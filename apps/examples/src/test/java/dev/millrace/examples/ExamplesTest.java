@@ -11,9 +11,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +55,27 @@ class ExamplesTest {
             assertThat(Double.parseDouble(cells[2])).isCloseTo(1, within(1e-4));
             assertThat(Double.parseDouble(cells[3])).isCloseTo(20 * Math.log10(0.5 * 256 / 4), within(1e-3));
         });
+    }
+
+    @Test
+    void findsTheOneIncidentInASeries(@TempDir Path folder) throws IOException {
+        Files.write(
+                folder.resolve("pump.csv"),
+                Stream.concat(
+                                Stream.of("timestamp,value"),
+                                IntStream.range(0, 3000)
+                                        .mapToObj(i -> Instant.ofEpochSecond(300L * i) + ","
+                                                + (i == 2400 || i == 2403 ? 90 : 20 + i % 7)))
+                        .toList());
+        engine.run(PipelineFile.load(
+                        Path.of("anomalies.yaml"),
+                        Map.of("input", folder + "/pump.csv", "output", folder + "/found.csv")))
+                .await();
+        assertThat(Files.readAllLines(folder.resolve("found.csv")))
+                .hasSize(2)
+                .last()
+                .asString()
+                .startsWith("1970-01-09T08:00:00Z,1970-01-09T10:15:00Z,pump.csv,2,");
     }
 
     /** 1,024 samples of a sine that makes 16 turns in a frame. */

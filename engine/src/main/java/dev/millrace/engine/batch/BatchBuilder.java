@@ -14,6 +14,7 @@ public final class BatchBuilder implements AutoCloseable {
     /** Bad rows wait on the heap, outside the budget. */
     private static final int MOST_BAD_ROWS = 1024;
 
+    private final Allocator allocator;
     private final StepLabel step;
     private final ColumnBuilder[] columns;
     private final ColumnBuilder[] strings;
@@ -28,6 +29,7 @@ public final class BatchBuilder implements AutoCloseable {
     private long badTextBytes;
 
     public BatchBuilder(Allocator allocator, StepLabel step, List<Type> types, int capacity) {
+        this.allocator = allocator;
         this.step = step;
         this.capacity = capacity;
         columns = types.stream()
@@ -46,6 +48,15 @@ public final class BatchBuilder implements AutoCloseable {
         for (ColumnBuilder column : columns) {
             column.capacity(capacity);
         }
+    }
+
+    /** An empty builder with the same columns, constants and kind of place, for another thread. */
+    public BatchBuilder sibling(int rowsPerBatch) {
+        BatchBuilder sibling = new BatchBuilder(
+                allocator, step, Stream.of(columns).map(ColumnBuilder::type).toList(), rowsPerBatch);
+        sibling.prefix = prefix;
+        sibling.constants.putAll(constants);
+        return sibling;
     }
 
     /** Sets what positions count, such as {@code in.csv line}. The builder must be empty. */

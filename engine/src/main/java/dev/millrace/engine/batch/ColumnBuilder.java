@@ -3,6 +3,7 @@ package dev.millrace.engine.batch;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.engine.data.DType;
@@ -15,6 +16,8 @@ import java.lang.foreign.MemorySegment;
 
 /** Fills one column. It takes memory on the first write, and can be used again after {@link #build}. */
 public final class ColumnBuilder implements AutoCloseable {
+    private static final int SHORT_STRING_BYTES = 2 * Long.BYTES;
+
     private final Type type;
     private final DType element;
     private final Region data;
@@ -83,13 +86,24 @@ public final class ColumnBuilder implements AutoCloseable {
         endString(row, length);
     }
 
+    /** Sets a string from UTF-8 in some memory. Short ones are copied by words, which may run past their end. */
+    public void setString(int row, MemorySegment from, long offset, int length) {
+        long start = textBytes + Integer.BYTES;
+        MemorySegment to = text.reserve(start + length + SHORT_STRING_BYTES);
+        if (length <= SHORT_STRING_BYTES && offset + SHORT_STRING_BYTES <= from.byteSize()) {
+            to.set(JAVA_LONG_UNALIGNED, start, from.get(JAVA_LONG_UNALIGNED, offset));
+            to.set(JAVA_LONG_UNALIGNED, start + Long.BYTES, from.get(JAVA_LONG_UNALIGNED, offset + Long.BYTES));
+        } else {
+            MemorySegment.copy(from, offset, to, start, length);
+        }
+        endString(row, length);
+    }
+
     /** Sets a whole row from its elements, or from a string's UTF-8. */
     public void setBytes(int row, MemorySegment bytes) {
         long length = bytes.byteSize();
         if (element == DType.STRING) {
-            MemorySegment.copy(
-                    bytes, 0, text.reserve(textBytes + Integer.BYTES + length), textBytes + Integer.BYTES, length);
-            endString(row, Math.toIntExact(length));
+            setString(row, bytes, 0, Math.toIntExact(length));
         } else {
             MemorySegment.copy(bytes, 0, data(), row * type.bytes(), length);
         }
@@ -101,14 +115,16 @@ public final class ColumnBuilder implements AutoCloseable {
             MemorySegment.copy(source.data(), from * type.bytes(), data(), at * type.bytes(), rows * type.bytes());
             return;
         }
+        MemorySegment strings = source.text();
         for (int row = 0; row < rows; row++) {
-            setBytes(at + row, source.bytes(from + row));
+            long offset = source.data().getAtIndex(JAVA_LONG_UNALIGNED, (long) from + row);
+            setString(at + row, strings, offset + Integer.BYTES, strings.get(JAVA_INT_UNALIGNED, offset));
         }
     }
 
     private void endString(int row, int length) {
         text.memory().set(JAVA_INT_UNALIGNED, textBytes, length);
-        data().setAtIndex(JAVA_LONG, row, textBytes);
+        data().setAtIndex(JAVA_LONG_UNALIGNED, row, textBytes);
         textBytes += Integer.BYTES + length;
     }
 

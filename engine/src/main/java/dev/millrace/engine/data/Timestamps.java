@@ -13,6 +13,9 @@ public final class Timestamps {
 
     public static final long NANOS_PER_SECOND = 1_000_000_000L;
 
+    /** So low that no digits around it bring a number back up to zero. */
+    private static final int NOT_A_DIGIT = -100_000;
+
     private Timestamps() {}
 
     public static Instant toInstant(long nanos) {
@@ -68,9 +71,9 @@ public final class Timestamps {
         if (length < 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
             return MISSING;
         }
-        int year = digits(text, 0, 4);
-        int month = digits(text, 5, 2);
-        int day = digits(text, 8, 2);
+        int year = 100 * pair(text, 0) + pair(text, 2);
+        int month = pair(text, 5);
+        int day = pair(text, 8);
         if (year < 0
                 || month < 1
                 || month > 12
@@ -83,9 +86,9 @@ public final class Timestamps {
         int at = 10;
         if (at < length) {
             char separator = text.charAt(at);
-            int hour = digits(text, 11, 2);
-            int minute = is(text, 13, ':') ? digits(text, 14, 2) : -1;
-            int second = is(text, 16, ':') ? digits(text, 17, 2) : 0;
+            int hour = pair(text, 11);
+            int minute = is(text, 13, ':') ? pair(text, 14) : -1;
+            int second = is(text, 16, ':') ? pair(text, 17) : 0;
             at = is(text, 16, ':') ? 19 : 16;
             if ((separator != 'T' && separator != ' ')
                     || (hour | minute | second) < 0
@@ -97,8 +100,8 @@ public final class Timestamps {
             seconds += hour * 3600L + minute * 60L + second;
             if (at == 19 && (is(text, at, '.') || is(text, at, ','))) {
                 at++;
-                for (int scale = 100_000_000; scale > 0 && digits(text, at, 1) >= 0; scale /= 10) {
-                    nanos += digits(text, at++, 1) * scale;
+                for (int scale = 100_000_000; scale > 0 && digit(text, at) >= 0; scale /= 10) {
+                    nanos += digit(text, at++) * scale;
                 }
             }
         }
@@ -121,10 +124,9 @@ public final class Timestamps {
                 || (rest == 3 && is(text, at, 'U') && is(text, at + 1, 'T') && is(text, at + 2, 'C'))) {
             return 0;
         }
-        int hours = digits(text, at + 1, 2);
-        int minutes = rest == 3
-                ? 0
-                : rest == 5 || (rest == 6 && is(text, at + 3, ':')) ? digits(text, text.length() - 2, 2) : -1;
+        int hours = pair(text, at + 1);
+        int minutes =
+                rest == 3 ? 0 : rest == 5 || (rest == 6 && is(text, at + 3, ':')) ? pair(text, text.length() - 2) : -1;
         int sign = is(text, at, '+') ? 1 : is(text, at, '-') ? -1 : 0;
         return sign == 0 || (hours | minutes) < 0 || hours > 18 || minutes > 59
                 ? Integer.MIN_VALUE
@@ -135,15 +137,13 @@ public final class Timestamps {
         return at < text.length() && text.charAt(at) == wanted;
     }
 
-    private static int digits(CharSequence text, int from, int count) {
-        int value = 0;
-        for (int at = from; at < from + count; at++) {
-            int digit = at < text.length() ? text.charAt(at) - '0' : -1;
-            if (digit < 0 || digit > 9) {
-                return -1;
-            }
-            value = value * 10 + digit;
-        }
-        return value;
+    private static int digit(CharSequence text, int at) {
+        int digit = at < text.length() ? text.charAt(at) - '0' : -1;
+        return digit <= 9 && digit >= 0 ? digit : NOT_A_DIGIT;
+    }
+
+    /** Negative unless both are digits. */
+    private static int pair(CharSequence text, int at) {
+        return 10 * digit(text, at) + digit(text, at + 1);
     }
 }

@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Numbers keys from zero in the order that they first come, so that state can lie in plain arrays. A key may also have
  * a scope, such as a window's start, and is then another entry in each.
  *
- * <p>The table is open-addressed, and a slot is two words: the hash, and the entry's number plus one beside a tag of its
- * scope. A key of one number needs no comparison beyond those. Nothing is ever deleted singly: {@link #retain} renumbers
+ * <p>The table is open-addressed, and a slot is two words: the hash, and the entry's number plus one beside a tag. For
+ * a key of one number, the tag stands for its scope and nothing more need be compared. For any other, it says where
+ * the key is spelled out. Nothing is ever deleted singly: {@link #retain} renumbers
  * the entries that are still wanted.
  */
 public final class KeyTable implements AutoCloseable {
@@ -30,12 +31,8 @@ public final class KeyTable implements AutoCloseable {
     public static final long FIRST_BYTES = 4096;
 
     private static final int FIRST_SLOTS = 64;
+    private static final int SPARSE_SLOTS = 1 << 14;
     private static final int MOST_ENTRIES = 1 << 29;
-
-    /** Rows are hashed, and their slots fetched, this many at a time, so that the cache misses overlap. */
-    private static final int STRIDE = 256;
-
-    private static final long CACHED_SLOTS = 1 << 15;
 
     private final Keys keys;
 
@@ -50,13 +47,11 @@ public final class KeyTable implements AutoCloseable {
     /** Where each entry's spelling ends; unused for a key of one number. */
     private final Words ends;
 
-    private final long[] strideHashes = new long[STRIDE];
+    private final long[] strideHashes = new long[Words.STRIDE];
+    private final int[] strideIndices = new int[Words.STRIDE];
     private long mask = FIRST_SLOTS - 1;
     private int size;
     private int[] numbers = new int[0];
-
-    /** Only keeps the JIT compiler from dropping the loads that fetch slots early. */
-    long fetched;
 
     public KeyTable(Allocator pool, Schema schema, List<String> names) {
         keys = new Keys(schema, names);
@@ -92,8 +87,8 @@ public final class KeyTable implements AutoCloseable {
             numbers = new int[batch.rows()];
         }
         int rows = columns.of(batch).isUniform() && scopeOfRow == null ? 1 : batch.rows();
-        for (int from = 0; from < rows; from += STRIDE) {
-            resolve(columns, from, Math.min(STRIDE, rows - from), scopeOfRow);
+        for (int from = 0; from < rows; from += Words.STRIDE) {
+            resolve(columns, from, Math.min(Words.STRIDE, rows - from), scopeOfRow);
         }
         Arrays.fill(numbers, rows, batch.rows(), numbers[0]);
         return numbers;
@@ -104,38 +99,71 @@ public final class KeyTable implements AutoCloseable {
         for (int i = 0; i < count; i++) {
             strideHashes[i] = scoped(strideHashes[i], scopeOfRow == null ? 0 : scopeOfRow[from + i]);
         }
-        if (mask >= CACHED_SLOTS) {
-            long sum = 0;
-            for (int i = 0; i < count; i++) {
-                sum += slots.get(2 * (strideHashes[i] & mask));
-            }
-            fetched += sum;
-        }
-        for (int i = 0; i < count; i++) {
-            long scope = scopeOfRow == null ? 0 : scopeOfRow[from + i];
-            int words = keys.isOneNumber ? 0 : columns.spell(from + i);
-            int entry = find(strideHashes[i], scope, columns.words, words);
-            numbers[from + i] = entry >= 0
-                    ? entry
-                    : add(
-                            ~entry,
-                            strideHashes[i],
-                            scope,
-                            columns.words,
-                            keys.isOneNumber ? columns.spell(from + i) : words);
+        fetch(count);
+        for (int i = probe(from, count, 0, scopeOfRow); i < count; i = probe(from, count, i + 1, scopeOfRow)) {
+            int words = columns.spell(from + i);
+            numbers[from + i] =
+                    findOrAdd(strideHashes[i], scopeOfRow == null ? 0 : scopeOfRow[from + i], columns.words, words);
         }
     }
 
-    /** The entry here, in a scope, of the key that an entry of another table has. */
-    public int resolve(KeyTable other, int entry, long scope) {
-        int words = (int) (other.end(entry) - other.start(entry));
+    /** Fetches the slots of the hashes in hand, and the spellings that those point to. */
+    private void fetch(int count) {
+        for (int i = 0; i < count; i++) {
+            strideIndices[i] = (int) (strideHashes[i] & mask);
+        }
+        slots.fetch(strideIndices, 0, count, 2);
+        if (!keys.isOneNumber) {
+            for (int i = 0; i < count; i++) {
+                strideIndices[i] = (int) (slots.get(2L * strideIndices[i] + 1) >>> Integer.SIZE);
+            }
+            spellings.fetch(strideIndices, 0, count, 1);
+        }
+    }
+
+    /** The quick way for known keys of one number. Gives the first row, from one on, that needs the general way. */
+    private int probe(int from, int count, int first, long @Nullable [] scopeOfRow) {
+        MemorySegment table = slots.memory();
+        for (int i = first; i < count && keys.isOneNumber; i++) {
+            long hash = strideHashes[i];
+            long slot = hash & mask;
+            long tagged = table.get(JAVA_LONG_UNALIGNED, slot * 16 + 8);
+            while (table.get(JAVA_LONG_UNALIGNED, slot * 16) != hash && tagged != 0) {
+                slot = (slot + 1) & mask;
+                tagged = table.get(JAVA_LONG_UNALIGNED, slot * 16 + 8);
+            }
+            if (tagged == 0
+                    || (int) (tagged >>> Integer.SIZE)
+                            != Long.hashCode(scopeOfRow == null ? 0 : scopeOfRow[from + i])) {
+                return i;
+            }
+            numbers[from + i] = (int) tagged - 1;
+        }
+        return keys.isOneNumber ? count : first;
+    }
+
+    /** The entries here, in a scope, of the keys that some of another table's entries have; at most a stride of them. */
+    public int[] resolve(KeyTable other, int[] entries, int count, long scope) {
+        numbers = numbers.length < count ? new int[Words.STRIDE] : numbers;
+        for (int i = 0; i < count; i++) {
+            strideHashes[i] = scoped(keys.hashWords(seed, spell(other, entries[i])), scope);
+        }
+        fetch(count);
+        for (int i = 0; i < count; i++) {
+            int words = spell(other, entries[i]);
+            numbers[i] = findOrAdd(strideHashes[i], scope, keys.words, words);
+        }
+        return numbers;
+    }
+
+    private int spell(KeyTable other, int entry) {
+        long start = other.start(entry);
+        int words = (int) (other.end(entry) - start);
         keys.reserve(words);
         for (int i = 0; i < words; i++) {
-            keys.words[i] = other.spellings.get(other.start(entry) + i);
+            keys.words[i] = other.spellings.get(start + i);
         }
-        long hash = scoped(keys.hashWords(seed, words), scope);
-        int found = find(hash, scope, keys.words, keys.isOneNumber ? 0 : words);
-        return found >= 0 ? found : add(~found, hash, scope, keys.words, words);
+        return words;
     }
 
     private long scoped(long hash, long scope) {
@@ -143,26 +171,25 @@ public final class KeyTable implements AutoCloseable {
         return hash ^ spread ^ (spread >>> 32);
     }
 
-    /** Gives the entry, or the complement of the empty slot where it belongs. */
-    private int find(long hash, long scope, long[] words, int count) {
-        int tag = Long.hashCode(scope);
+    private int findOrAdd(long hash, long scope, long[] words, int count) {
         for (long slot = hash & mask; ; slot = (slot + 1) & mask) {
             long tagged = slots.get(2 * slot + 1);
-            int entry = (int) tagged - 1;
-            if (entry < 0) {
-                return (int) ~slot;
+            if (tagged == 0) {
+                return add(slot, hash, scope, words, count);
             }
+            int tag = (int) (tagged >>> Integer.SIZE);
             if (slots.get(2 * slot) == hash
-                    && (int) (tagged >>> 32) == tag
-                    && (count == 0 || matches(entry, words, count))) {
-                return entry;
+                    && (keys.isOneNumber ? tag == Long.hashCode(scope) : matches(tag, words, count))) {
+                return (int) tagged - 1;
             }
         }
     }
 
-    /** Lengths are spelled out, so a kept key differs within its own words or not at all. */
-    private boolean matches(int entry, long[] words, int count) {
-        long start = start(entry);
+    /**
+     * Lengths are spelled out, so a kept key differs within its own words or not at all. The same words with the same
+     * hash have the same scope.
+     */
+    private boolean matches(long start, long[] words, int count) {
         for (int i = 0; i < count; i++) {
             if (spellings.get(start + i) != words[i]) {
                 return false;
@@ -171,9 +198,10 @@ public final class KeyTable implements AutoCloseable {
         return true;
     }
 
-    private int add(int slot, long hash, long scope, long[] words, int count) {
-        if (size == MOST_ENTRIES) {
-            throw new RunException("a step holds at most " + Messages.count(MOST_ENTRIES, "key") + " on each lane");
+    private int add(long slot, long hash, long scope, long[] words, int count) {
+        if (size == MOST_ENTRIES || start(size) > Integer.MAX_VALUE - count) {
+            throw new RunException("a step holds at most " + Messages.count(MOST_ENTRIES, "key")
+                    + ", with 16 GiB of key text, on each lane");
         }
         int entry = size++;
         long start = start(entry);
@@ -186,7 +214,8 @@ public final class KeyTable implements AutoCloseable {
         hashes.put(entry, hash);
         scopes.put(entry, scope);
         occupy(slot, entry);
-        if (size > mask / 2) {
+        // A small table is kept sparse, as a probe that goes on is a mispredicted branch.
+        if (size > mask / (mask < SPARSE_SLOTS ? 4 : 2)) {
             mask = 2 * mask + 1;
             rebuild();
         }
@@ -195,7 +224,9 @@ public final class KeyTable implements AutoCloseable {
 
     private void occupy(long slot, int entry) {
         slots.set(2 * slot, hashes.get(entry));
-        slots.set(2 * slot + 1, (long) Long.hashCode(scopes.get(entry)) << 32 | (entry + 1));
+        slots.set(
+                2 * slot + 1,
+                (keys.isOneNumber ? Long.hashCode(scopes.get(entry)) : start(entry)) << Integer.SIZE | (entry + 1));
     }
 
     private void rebuild() {
@@ -204,6 +235,12 @@ public final class KeyTable implements AutoCloseable {
         }
         slots.reserve(2 * (mask + 1)).asSlice(0, 2 * (mask + 1) * Long.BYTES).fill((byte) 0);
         for (int entry = 0; entry < size; entry++) {
+            if (entry % Words.STRIDE == 0) {
+                int first = entry;
+                int[] ahead = new int[Math.min(Words.STRIDE, size - first)];
+                Arrays.setAll(ahead, i -> (int) (hashes.get(first + i) & mask));
+                slots.fetch(ahead, 0, ahead.length, 2);
+            }
             long slot = hashes.get(entry) & mask;
             while (slots.get(2 * slot + 1) != 0) {
                 slot = (slot + 1) & mask;
@@ -228,7 +265,7 @@ public final class KeyTable implements AutoCloseable {
         hashes.retain(entries, 1);
         scopes.retain(entries, 1);
         // The table stays as large as the last lot needed, as the next will be alike, and shrinks after a burst.
-        mask = Math.min(mask, Math.max(FIRST_SLOTS, 4 * Long.highestOneBit(size)) - 1);
+        mask = Math.min(mask, Math.max(FIRST_SLOTS, 8 * Long.highestOneBit(size)) - 1);
         size = entries.length;
         rebuild();
     }
@@ -238,12 +275,18 @@ public final class KeyTable implements AutoCloseable {
         ColumnBuilder[] columns = keys.types.stream()
                 .map(type -> new ColumnBuilder(pool, type, count))
                 .toArray(ColumnBuilder[]::new);
+        if (!keys.isOneNumber) {
+            ends.fetch(entries, 0, count, 1);
+        }
+        int[] starts = new int[count];
+        Arrays.setAll(starts, row -> (int) start(entries[row]));
+        spellings.fetch(starts, 0, count, 1);
         for (int row = 0; row < count; row++) {
-            long word = start(entries[row]);
+            long word = starts[row];
             for (ColumnBuilder column : columns) {
                 long value = spellings.get(word++);
                 if (column.type().element() == DType.STRING) {
-                    column.setBytes(row, spellings.memory().asSlice(word * Long.BYTES, value));
+                    column.setString(row, spellings.memory(), word * Long.BYTES, (int) value);
                     word += Math.ceilDiv(value, Long.BYTES);
                 } else {
                     column.setLong(row, value);

@@ -32,6 +32,8 @@ public final class Keys {
     /** The key that was last spelled. */
     long[] words = new long[16];
 
+    private final boolean isOneString;
+    private MemorySegment oneStringText = MemorySegment.NULL;
     private final int[] columns;
     private final Column[] bound;
 
@@ -39,6 +41,7 @@ public final class Keys {
         columns = schema.indexesOf(names);
         types = names.stream().map(schema::type).toList();
         isOneNumber = types.size() == 1 && types.getFirst().element() != DType.STRING;
+        isOneString = types.size() == 1 && !isOneNumber;
         bound = new Column[columns.length];
     }
 
@@ -65,6 +68,7 @@ public final class Keys {
     /** Points the other methods at a batch. */
     public Keys of(Batch batch) {
         Arrays.setAll(bound, i -> batch.column(columns[i]));
+        oneStringText = isOneString ? bound[0].text() : MemorySegment.NULL;
         return this;
     }
 
@@ -101,15 +105,28 @@ public final class Keys {
 
     /** Puts a row's key into {@link #words}, and gives their count. */
     int spell(int row) {
+        if (isOneString) {
+            return spellString(oneStringText, bound[0].data().getAtIndex(JAVA_LONG_UNALIGNED, row), 0);
+        }
         int count = 0;
         for (Column key : bound) {
-            long value = key.getLong(row);
-            int length = key.type().element() == DType.STRING ? key.text().get(JAVA_INT_UNALIGNED, value) : -1;
-            reserve(count + 2 + length / Long.BYTES);
-            words[count++] = length < 0 ? value : length;
-            for (int at = 0; at < length; at += Long.BYTES) {
-                words[count++] = word(key.text(), value + Integer.BYTES + at, length - at);
+            if (key.type().element() == DType.STRING) {
+                count = spellString(key.text(), key.getLong(row), count);
+            } else {
+                reserve(count + 1);
+                words[count++] = key.getLong(row);
             }
+        }
+        return count;
+    }
+
+    private int spellString(MemorySegment text, long offset, int first) {
+        int length = text.get(JAVA_INT_UNALIGNED, offset);
+        reserve(first + 2 + length / Long.BYTES);
+        int count = first;
+        words[count++] = length;
+        for (int at = 0; at < length; at += Long.BYTES) {
+            words[count++] = word(text, offset + Integer.BYTES + at, length - at);
         }
         return count;
     }

@@ -8,6 +8,14 @@ import java.lang.foreign.MemorySegment;
 
 /** A growing off-heap array of 64-bit words, which hold longs or doubles. Words that were never set hold anything. */
 public final class Words implements AutoCloseable {
+    /** How many entries to {@link #fetch} ahead of their use. */
+    public static final int STRIDE = 512;
+
+    private static final long CACHED_BYTES = 512 << 10;
+
+    /** Only keeps the JIT compiler from dropping the loads that fetch entries. */
+    long fetched;
+
     private final Region region;
     private MemorySegment memory = MemorySegment.NULL;
 
@@ -39,6 +47,19 @@ public final class Words implements AutoCloseable {
     public void put(long index, long value) {
         reserve(index + 1);
         set(index, value);
+    }
+
+    /**
+     * Reads the listed entries, each of some words, in a loop with nothing else in it. Their cache misses then overlap,
+     * where the work that follows would meet them one by one. Arrays that fit the cache are left alone.
+     */
+    public void fetch(int[] entries, int from, int to, long width) {
+        MemorySegment words = memory;
+        long sum = 0;
+        for (int i = words.byteSize() > CACHED_BYTES ? from : to; i < to; i++) {
+            sum += words.get(JAVA_LONG_UNALIGNED, (Math.max(0, entries[i]) * width) << 3);
+        }
+        fetched += sum;
     }
 
     /** Moves the listed entries, in ascending order and each of some words, to the front. */

@@ -6,35 +6,36 @@ import dev.millrace.Flow;
 import dev.millrace.Join;
 import dev.millrace.Millrace;
 import dev.millrace.Pipeline;
-import dev.millrace.Rows;
 import dev.millrace.Sinks;
 import dev.millrace.Sources;
 import dev.millrace.Windows;
-import dev.millrace.engine.data.DType;
-import dev.millrace.engine.data.Type;
 import dev.millrace.perf.CsvCase;
 import dev.millrace.perf.StreamCase;
 import dev.millrace.perf.Workload;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.IntStream;
-import reactor.core.publisher.Flux;
 
-/** The event-time cases. Each pass is a run of its own, whose planning and start are counted. */
+/** The event-time cases. A run is timed from before it is planned. */
 final class StreamPipelines {
     private StreamPipelines() {}
 
     static Workload workload(StreamCase data) {
-        Pipeline pipeline = Pipeline.named(data.name);
-        Flow scores = scores(data, pipeline).select("score");
+        int sides = data.name.equals("join") ? 2 : 1;
+        List<Replay> inputs = IntStream.range(0, sides)
+                .mapToObj(side -> new Replay(data, side, sides))
+                .toList();
         StreamCase.Tally tally = new StreamCase.Tally();
         Millrace engine = Millrace.start();
         return data.workload(
                 tally,
                 passes -> {
+                    Pipeline pipeline = Pipeline.named(data.name);
+                    List<Flow> flows = inputs.stream()
+                            .map(input -> pipeline.read(input.source(passes)))
+                            .toList();
                     long startNs = System.nanoTime();
-                    engine.flux(scores)
-                            .repeat(passes - 1)
+                    engine.flux(scores(data, flows.getFirst(), flows.getLast()).select("score"))
                             .doOnNext(batch -> tally.add(batch.size(), sum(batch.doubles("score"))))
                             .blockLast();
                     return startNs;
@@ -50,16 +51,13 @@ final class StreamPipelines {
         return sum;
     }
 
-    private static Flow scores(StreamCase data, Pipeline pipeline) {
+    private static Flow scores(StreamCase data, Flow rows, Flow right) {
         if (data.name.equals("join")) {
             Duration reach = ofMillis(StreamCase.JOIN_REACH_MS);
-            return read(data, pipeline, 0, 2)
-                    .join(
-                            read(data, pipeline, 1, 2),
-                            Join.between(reach.negated(), reach).by("key"))
+            return rows.join(right, Join.between(reach.negated(), reach).by("key"))
                     .map("score", "value * value_right");
         }
-        Flow rows = read(data, pipeline, 0, 1);
+
         if (data.name.startsWith("windows")) {
             return rows.window(statistics(StreamCase.TUMBLE_MS)).map("score", "n * high + mean - low");
         }
@@ -77,35 +75,6 @@ final class StreamPipelines {
                 .compute("mean", "mean(value)")
                 .compute("low", "min(value)")
                 .compute("high", "max(value)");
-    }
-
-    /** Reads every so-manyth row. */
-    private static Flow read(StreamCase data, Pipeline pipeline, int first, int step) {
-        int[] rows = IntStream.range(0, StreamCase.ROWS / step)
-                .map(i -> first + i * step)
-                .toArray();
-        Rows keys = data.names.length == 0
-                ? Rows.of(
-                        "key",
-                        IntStream.of(rows).mapToLong(row -> data.keys[row]).toArray())
-                : Rows.of(
-                        "key",
-                        IntStream.of(rows)
-                                .mapToObj(row -> data.names[data.keys[row]])
-                                .toList());
-        Rows all = Rows.of(
-                        "at",
-                        Type.of(DType.TIMESTAMP),
-                        MemorySegment.ofArray(IntStream.of(rows)
-                                .mapToLong(row -> data.timesMs[row] * 1_000_000)
-                                .toArray()))
-                .and(keys)
-                .and(Rows.of(
-                        "value",
-                        IntStream.of(rows).mapToDouble(row -> data.values[row]).toArray()))
-                .offHeap();
-        return pipeline.read(
-                Sources.from(Flux.just(all), Rows.class).schema(all.schema()).time("at", ofMillis(data.disorderMs)));
     }
 
     static Workload csv(CsvCase data) {

@@ -2,7 +2,6 @@ package dev.millrace.operators.core.aggregate;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
-import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.Words;
@@ -23,14 +22,13 @@ public final class Accumulators implements AutoCloseable {
         }
     }
 
-    private final Pool pool;
     private final int timeColumn;
     private final List<Part> parts;
     private final Texts texts;
     private int size;
 
     public Accumulators(Aggregates aggregates, Schema input, Pool pool) {
-        this.pool = pool;
+
         timeColumn = input.indexOf(Schema.TIME);
         parts = aggregates.live(input).stream()
                 .map(measure -> new Part(
@@ -66,7 +64,11 @@ public final class Accumulators implements AutoCloseable {
         for (Part part : parts) {
             Column values = texts.words(batch.column(part.column()), batch.rows());
             if (part.elements() == 1) {
-                part.fold().addAll(part.state().memory(), entries, batch.rows(), values.data(), times);
+                for (int from = 0; from < batch.rows(); from += Words.STRIDE) {
+                    int to = Math.min(batch.rows(), from + Words.STRIDE);
+                    part.state().fetch(entries, from, to, part.fold().words);
+                    part.fold().addAll(part.state().memory(), entries, from, to, values.data(), times);
+                }
             } else {
                 addTensors(part, entries, batch.rows(), values.data(), times);
             }
@@ -108,6 +110,7 @@ public final class Accumulators implements AutoCloseable {
     public void merge(int[] targets, int[] sources, int count) {
         for (Part part : parts) {
             MemorySegment state = part.state().memory();
+            part.state().fetch(targets, 0, count, part.at(1, 0));
             for (int i = 0; i < count; i++) {
                 for (int element = 0; element < part.elements(); element++) {
                     part.fold().merge(state, part.at(targets[i], element), state, part.at(sources[i], element));
@@ -117,7 +120,8 @@ public final class Accumulators implements AutoCloseable {
     }
 
     public void clear(int entry) {
-        for (Part part : parts) {
+        for (int index = 0; index < parts.size(); index++) {
+            Part part = parts.get(index);
             for (int element = 0; element < part.elements(); element++) {
                 part.fold().clear(part.state().memory(), part.at(entry, element));
             }
@@ -139,22 +143,23 @@ public final class Accumulators implements AutoCloseable {
     public List<Column> results(int[] entries, int count) {
         List<Column> columns = new ArrayList<>();
         for (Part part : parts) {
-            for (Measure.Reading reading : part.measure().readings()) {
-                ColumnBuilder column = new ColumnBuilder(pool, reading.type(), count);
-                MemorySegment state = part.state().memory();
-                int elements = part.elements();
-                for (int row = 0; row < count; row++) {
-                    for (int element = 0; element < elements; element++) {
-                        texts.write(
-                                reading.finish().apply(part.fold(), state, part.at(entries[row], element)),
-                                column,
-                                (long) row * elements + element);
-                    }
-                }
-                columns.add(column.build(count));
-            }
+            part.state().fetch(entries, 0, count, part.at(1, 0));
+            part.measure().readings().forEach(reading -> columns.add(read(part, reading, entries, count)));
         }
         return columns;
+    }
+
+    private Column read(Part part, Measure.Reading reading, int[] entries, int count) {
+        MemorySegment state = part.state().memory();
+        int elements = part.elements();
+        long[] words = new long[count * elements];
+        for (int row = 0; row < count; row++) {
+            for (int element = 0; element < elements; element++) {
+                words[row * elements + element] =
+                        reading.finish().apply(part.fold(), state, part.at(entries[row], element));
+            }
+        }
+        return texts.column(reading.type(), count, words);
     }
 
     @Override

@@ -29,8 +29,8 @@ abstract class Fold {
     abstract void merge(MemorySegment state, long at, MemorySegment later, long from);
 
     /** Adds a scalar to each row's entry. The common folds repeat this loop, so that their {@code add} is inlined. */
-    void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
-        for (int row = 0; row < rows; row++) {
+    void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+        for (int row = from; row < to; row++) {
             add(state, (long) entries[row] * words, getLong(values, row), getLong(times, row));
         }
     }

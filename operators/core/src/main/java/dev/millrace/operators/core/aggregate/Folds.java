@@ -20,8 +20,8 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
-            for (int row = 0; row < rows; row++) {
+        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+            for (int row = from; row < to; row++) {
                 add(state, entries[row], getLong(values, row), 0);
             }
         }
@@ -56,8 +56,8 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
-            for (int row = 0; row < rows; row++) {
+        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+            for (int row = from; row < to; row++) {
                 add(state, 3L * entries[row], getLong(values, row), 0);
             }
         }
@@ -94,8 +94,8 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
-            for (int row = 0; row < rows; row++) {
+        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+            for (int row = from; row < to; row++) {
                 add(state, 2L * entries[row], getLong(values, row), 0);
             }
         }
@@ -117,7 +117,7 @@ final class Folds {
         void add(MemorySegment state, long at, long value, long order) {
             double x = Double.longBitsToDouble(value);
             if (!Double.isNaN(x)) {
-                add(state, at, 1, x, 0, x - x);
+                add(state, at, 1, x, 0, 0);
             }
         }
 
@@ -183,8 +183,8 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int rows, MemorySegment values, MemorySegment times) {
-            for (int row = 0; row < rows; row++) {
+        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+            for (int row = from; row < to; row++) {
                 add(state, entries[row], getLong(values, row), 0);
             }
         }

@@ -2,13 +2,12 @@ package dev.millrace.operators.core.aggregate;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
-import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * One measure over each key's last rows. The rows are cut into blocks as long as the window. A window is then the end of
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 final class Roller implements AutoCloseable {
     private final Measure measure;
     private final Fold fold;
-    private final Pool pool;
+
     private final int column;
     private final int elements;
 
@@ -34,7 +33,7 @@ final class Roller implements AutoCloseable {
     /** A {@code rows} of zero means all of them. */
     Roller(Measure measure, long rows, Schema input, Pool pool) {
         this.measure = measure;
-        this.pool = pool;
+
         fold = measure.folds().get();
         // A count of rows may read any column of words, and a shard's input ends with one.
         column = measure.input().isEmpty() ? input.size() : input.indexOf(measure.input());
@@ -51,13 +50,11 @@ final class Roller implements AutoCloseable {
     List<Column> roll(Batch batch, int[] keys, long[] before) {
         Column values = texts.words(batch.column(column), batch.rows());
         Measure.Reading[] readings = measure.readings().toArray(Measure.Reading[]::new);
-        ColumnBuilder[] results = Stream.of(readings)
-                .map(reading -> new ColumnBuilder(pool, reading.type(), batch.rows()))
-                .toArray(ColumnBuilder[]::new);
+        long[][] results = new long[readings.length][batch.rows() * elements];
         for (int row = 0; row < batch.rows(); row++) {
             long start = rings.startWithRoom(keys[row], before[row]);
             for (int element = 0; element < elements; element++) {
-                long index = (long) row * elements + element;
+                int index = row * elements + element;
                 long first = start + (long) element * fold.words;
                 if (measure.lag() > 0) {
                     recall(first, before[row], Fold.getLong(values.data(), index));
@@ -65,12 +62,14 @@ final class Roller implements AutoCloseable {
                     slide(first, before[row], Fold.getLong(values.data(), index));
                 }
                 for (int i = 0; i < readings.length; i++) {
-                    texts.write(readings[i].finish().apply(fold, window.memory(), 0), results[i], index);
+                    results[i][index] = readings[i].finish().apply(fold, window.memory(), 0);
                 }
             }
         }
         values.release();
-        return Stream.of(results).map(result -> result.build(batch.rows())).toList();
+        return IntStream.range(0, readings.length)
+                .mapToObj(i -> texts.column(readings[i].type(), batch.rows(), results[i]))
+                .toList();
     }
 
     /** Leaves in the window the value from a ring's length ago, and whether there was one. */

@@ -1,11 +1,13 @@
 package dev.millrace.operators.core.aggregate;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Timestamps;
+import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.memory.Region;
 import dev.millrace.operators.core.keyed.Longs;
@@ -49,16 +51,24 @@ final class Texts implements AutoCloseable {
                 : text.memory().asSlice(handle + Integer.BYTES, text.memory().get(JAVA_INT_UNALIGNED, handle));
     }
 
-    /** Writes a word as an element of a column. */
-    void write(long word, ColumnBuilder to, long index) {
-        DType type = to.type().element();
-        if (type == DType.STRING) {
-            to.setBytes((int) index, string(text, word));
-        } else if (type.isFloat()) {
-            to.setDouble(index, Double.longBitsToDouble(word));
-        } else {
-            to.setLong(index, word);
+    /** A column with a word for each of its elements. */
+    Column column(Type type, int rows, long[] words) {
+        ColumnBuilder to = new ColumnBuilder(pool, type, rows);
+        DType element = type.element();
+        if (element.bytes() == Long.BYTES && element != DType.STRING) {
+            MemorySegment.copy(words, 0, to.data(), JAVA_LONG_UNALIGNED, 0, words.length);
+            return to.build(rows);
         }
+        for (int i = 0; i < words.length; i++) {
+            if (element == DType.STRING) {
+                to.setBytes(i, string(text, words[i]));
+            } else if (element.isFloat()) {
+                to.setDouble(i, Double.longBitsToDouble(words[i]));
+            } else {
+                to.setLong(i, words[i]);
+            }
+        }
+        return to.build(rows);
     }
 
     /** If it is worth it, has the state replace each of its handles, of which it has this many, with a new one. */

@@ -77,7 +77,10 @@ public final class Picks {
     /** The places of the rows, whose batches must all count the same thing. */
     public Places places(Allocator pool) {
         Places[] from = sources.stream().map(Batch::places).toArray(Places[]::new);
-        return Places.listed(
-                from[0].prefix(), Longs.column(pool, DType.I64, size, i -> from[sourceOf[i]].position(rowOf[i])));
+        long[] positions = new long[size];
+        for (int i = 0; i < size; i++) {
+            positions[i] = from[sourceOf[i]].position(rowOf[i]);
+        }
+        return Places.listed(from[0].prefix(), Longs.column(pool, DType.I64, size, positions));
     }
 }

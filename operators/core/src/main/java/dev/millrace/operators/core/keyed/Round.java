@@ -1,27 +1,30 @@
 package dev.millrace.operators.core.keyed;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.Places;
 import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.Keys;
+import dev.millrace.engine.state.Words;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A batch or a watermark, which every shard is given in the same order. */
 sealed interface Round {
     record Time(long watermark) implements Round {}
 
-    /** A batch, and once some lane has split it, the rows of each shard. */
+    /** A batch, and once some lane has split it, the shard of each row. */
     final class Rows implements Round {
         final int input;
         private final long firstArrival;
-        private volatile int @Nullable [][] rowsOfShard;
+        private volatile byte @Nullable [] shardOfRow;
 
         Rows(int input, long firstArrival) {
             this.input = input;
@@ -29,56 +32,56 @@ sealed interface Round {
         }
 
         boolean isSplit() {
-            return rowsOfShard != null;
+            return shardOfRow != null;
         }
 
         /** Borrows the batch.  */
         void split(Batch batch, Keys keys, int shards) {
-            int rows = batch.rows();
-            byte[] shardOfRow = new byte[rows];
-            int[] counts = new int[shards];
-            if (shards > 1) {
-                assign(keys.of(batch), shardOfRow, counts);
-            } else {
-                counts[0] = rows;
-            }
-            int[][] lists = IntStream.of(counts).mapToObj(int[]::new).toArray(int[][]::new);
-            int[] filled = new int[shards];
-            for (int row = 0; row < rows; row++) {
-                lists[shardOfRow[row]][filled[shardOfRow[row]]++] = row;
-            }
-            rowsOfShard = lists;
-        }
-
-        private static void assign(Keys keys, byte[] shardOfRow, int[] counts) {
-            long[] hashes = new long[1024];
-            for (int from = 0; from < shardOfRow.length; from += hashes.length) {
-                int count = Math.min(hashes.length, shardOfRow.length - from);
+            byte[] shardOf = new byte[batch.rows()];
+            long[] hashes = new long[Words.STRIDE];
+            keys.of(batch);
+            for (int from = 0; from < shardOf.length && shards > 1; from += hashes.length) {
+                int count = Math.min(hashes.length, shardOf.length - from);
                 keys.hash(0, from, count, hashes);
                 for (int i = 0; i < count; i++) {
-                    int shard = Keys.group(hashes[i]) * counts.length / Keys.GROUPS;
-                    shardOfRow[from + i] = (byte) shard;
-                    counts[shard]++;
+                    shardOf[from + i] = (byte) (Keys.group(hashes[i]) * shards / Keys.GROUPS);
                 }
             }
+            shardOfRow = shardOf;
+        }
+
+        /** Lists a shard's rows without a branch, and gives their count. The list has room for one more than all. */
+        private int select(int shard, int[] rows) {
+            byte[] shardOf = requireNonNull(shardOfRow);
+            int count = 0;
+            for (int row = 0; row < shardOf.length; row++) {
+                rows[count] = row;
+                count += ((shardOf[row] ^ shard) - 1) >>> (Integer.SIZE - 1);
+            }
+            return count;
         }
 
         /** A shard's rows of the batch with their arrival numbers, or null if it has none. */
         @Nullable
-        Batch partFor(int shard, Batch batch, boolean withPlaces, Pool pool) {
-            int[] rows = requireNonNull(rowsOfShard)[shard];
-            if (rows.length == 0) {
+        Batch partFor(int shard, Batch batch, int[] rows, boolean withPlaces, Pool pool) {
+            int count = select(shard, rows);
+            if (count == 0) {
                 return null;
             }
             List<Column> columns = new ArrayList<>();
             batch.columns()
-                    .forEach(column -> columns.add(
-                            rows.length == batch.rows() ? column.share() : column.copyRows(pool, rows, rows.length)));
-            columns.add(Longs.column(pool, DType.I64, rows.length, i -> firstArrival + rows[i]));
+                    .forEach(column ->
+                            columns.add(count == batch.rows() ? column.share() : column.copyRows(pool, rows, count)));
+            Column arrivals = Column.allocate(pool, Type.of(DType.I64), count);
+            MemorySegment numbers = arrivals.data();
+            for (int i = 0; i < count; i++) {
+                numbers.setAtIndex(JAVA_LONG_UNALIGNED, i, firstArrival + rows[i]);
+            }
+            columns.add(arrivals);
             return new Batch(
-                    rows.length,
+                    count,
                     columns,
-                    withPlaces ? batch.places().copyRows(pool, rows, rows.length) : Places.counting("row", 0));
+                    withPlaces ? batch.places().copyRows(pool, rows, count) : Places.counting("row", 0));
         }
     }
 }

@@ -5,12 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.StepContext;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +34,7 @@ final class ShardWorker {
     private final Queue<Result> results = new ConcurrentLinkedQueue<>();
     private final AtomicInteger batchesReady = new AtomicInteger();
     private final AtomicBoolean scheduled = new AtomicBoolean();
+    private int[] ownRows = new int[0];
     private @Nullable Round current;
     private boolean closed;
 
@@ -96,7 +96,8 @@ final class ShardWorker {
             case Round.Time time -> shard.advance(time.watermark());
             case Round.Rows rows -> {
                 Batch whole = requireNonNull(task.batch());
-                Batch part = rows.partFor(index, whole, withPlaces, context.pool());
+                ownRows = ownRows.length > whole.rows() ? ownRows : new int[whole.rows() + 1];
+                Batch part = rows.partFor(index, whole, ownRows, withPlaces, context.pool());
                 whole.release();
                 if (part != null) {
                     shard.accept(rows.input, part);
@@ -108,9 +109,8 @@ final class ShardWorker {
 
     synchronized void close() {
         closed = true;
-        Stream.concat(tasks.stream().map(Task::batch), results.stream().map(Result::rows))
-                .filter(Objects::nonNull)
-                .forEach(Batch::release);
+        tasks.forEach(task -> Optional.ofNullable(task.batch()).ifPresent(Batch::release));
+        results.forEach(result -> Optional.ofNullable(result.rows()).ifPresent(Batch::release));
         shard.close();
     }
 }

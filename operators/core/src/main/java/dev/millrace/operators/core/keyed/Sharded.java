@@ -172,23 +172,27 @@ public class Sharded implements Operator {
                 .toArray(MemorySegment[]::new);
         int[] next = Stream.of(ready).mapToInt(Remainder::next).toArray();
         int[] ends = Stream.of(ready).mapToInt(head -> head.batch().rows()).toArray();
+        long[] major = IntStream.range(0, ready.length)
+                .mapToLong(i -> majors[i].getAtIndex(JAVA_LONG_UNALIGNED, next[i]))
+                .toArray();
+        long[] minor = IntStream.range(0, ready.length)
+                .mapToLong(i -> minors[i].getAtIndex(JAVA_LONG_UNALIGNED, next[i]))
+                .toArray();
         for (int room = context.batchRows(); room > 0; room--) {
             int best = 0;
-            long bestMajor = Long.MAX_VALUE;
-            long bestMinor = Long.MAX_VALUE;
-            for (int i = 0; i < ready.length; i++) {
-                long major = majors[i].getAtIndex(JAVA_LONG_UNALIGNED, next[i]);
-                long minor = minors[i].getAtIndex(JAVA_LONG_UNALIGNED, next[i]);
-                if (major < bestMajor || (major == bestMajor && minor < bestMinor)) {
-                    best = i;
-                    bestMajor = major;
-                    bestMinor = minor;
-                }
+            for (int i = 1; i < ready.length; i++) {
+                // Which shard is next cannot be predicted, so the usual case is arithmetic. Minors are never negative.
+                best += major[i] == major[best]
+                        ? (i - best) & (int) ((minor[i] - minor[best]) >> 63)
+                        : major[i] < major[best] ? i - best : 0;
             }
-            picks.add(best, next[best]);
-            if (++next[best] == ends[best]) {
+            int row = next[best]++;
+            picks.add(best, row);
+            if (row + 1 == ends[best]) {
                 break;
             }
+            major[best] = majors[best].getAtIndex(JAVA_LONG_UNALIGNED, row + 1L);
+            minor[best] = minors[best].getAtIndex(JAVA_LONG_UNALIGNED, row + 1L);
         }
         return next;
     }

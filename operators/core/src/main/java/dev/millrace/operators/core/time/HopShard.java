@@ -196,45 +196,43 @@ final class HopShard implements Shard {
     }
 
     private void mergeWindow() {
-        int[] sources = new int[1024];
-        int[] targets = new int[sources.length];
+        int[] sources = new int[Words.STRIDE];
         int count = 0;
         for (Chain chain : covered) {
             for (int entry = chain.first(); entry != Panes.END; entry = panes.next(entry)) {
-                int known = windowKeys.size();
-                int key = windowKeys.resolve(entries, entry, start);
-                windowArrivals.put(
-                        key,
-                        key == known
-                                ? firstArrivals.get(entry)
-                                : Math.min(windowArrivals.get(key), firstArrivals.get(entry)));
-                sources[count] = entry;
-                targets[count++] = entries.size() + key;
+                sources[count++] = entry;
                 if (count == sources.length) {
-                    merge(targets, sources, count);
+                    merge(sources, count);
                     count = 0;
                 }
             }
         }
-        merge(targets, sources, count);
+        merge(sources, count);
     }
 
-    private void merge(int[] targets, int[] sources, int count) {
+    private void merge(int[] sources, int count) {
+        int known = windowKeys.size();
+        int[] targets = windowKeys.resolve(entries, sources, count, start);
+        windowArrivals.reserve(windowKeys.size());
+        for (int i = 0; i < count; i++) {
+            int key = targets[i];
+            long arrival = firstArrivals.get(sources[i]);
+            windowArrivals.set(key, key == known ? arrival : Math.min(windowArrivals.get(key), arrival));
+            known += key == known ? 1 : 0;
+            targets[i] += entries.size();
+        }
         totals.growTo(entries.size() + windowKeys.size());
         totals.merge(targets, sources, count);
     }
 
     /** The merged entries lie window by window, and within each are put in the order that they were opened. */
     private int[] orderMerged() {
-        int[] order = new int[windowKeys.size()];
+        int[] order = IntStream.range(0, windowKeys.size()).toArray();
         for (int from = 0, to = 0; from < order.length; from = to) {
             while (to < order.length && windowKeys.scope(to) == windowKeys.scope(from)) {
                 to++;
             }
-            int first = from;
-            int[] within = Longs.order(
-                    IntStream.range(from, to).mapToLong(windowArrivals::get).toArray());
-            System.arraycopy(IntStream.of(within).map(i -> first + i).toArray(), 0, order, from, within.length);
+            Longs.sort(order, from, to, windowArrivals::get);
         }
         return order;
     }

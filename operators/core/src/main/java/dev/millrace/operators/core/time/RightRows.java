@@ -95,6 +95,7 @@ final class RightRows implements AutoCloseable {
         for (; knownKeys < keys.size(); knownKeys++) {
             newest.put(knownKeys, NONE);
         }
+        newest.fetch(entries, 0, entries.length, 1);
         return entries;
     }
 
@@ -104,6 +105,7 @@ final class RightRows implements AutoCloseable {
             Block block = blocks.getLast();
             long number = firstNumber + blocks.size() - 1;
             for (; linked < keyOfRow.length; linked++) {
+
                 if (Longs.get(block.times, linked) > time) {
                     return;
                 }

@@ -1,5 +1,7 @@
 package dev.millrace.operators.core.time;
 
+import static dev.millrace.operators.core.time.OpenSessions.NONE;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.data.Schema;
@@ -7,47 +9,28 @@ import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.engine.state.Words;
 import dev.millrace.operators.core.aggregate.Accumulators;
-import dev.millrace.operators.core.keyed.Deadlines;
 import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sorter;
 import dev.millrace.operators.core.keyed.Sweeps;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Session windows. Rows are first put in time order, so a session only ever grows at its end and no two need merging.
- * A session's number is used again once it has been emitted.
- */
+/** Session windows. Rows are first put in time order, so a session only ever grows at its end and no two need merging. */
 final class SessionShard implements Shard {
-    private static final int NONE = -1;
-
     private final long gapNs;
     private final int timeColumn;
     private final Sorter sorter;
     private final KeyTable keys;
     private final Words sessionOfKey;
-
-    /** For an open session its key, and for a free one the next that is free. */
-    private final Words keyOfSession;
-
-    private final Words starts;
-
-    /** A session's end, and the arrival of the row that opened it. */
-    private final Deadlines ends;
-
+    private final OpenSessions sessions;
     private final Accumulators totals;
     private final WindowRows out;
     private final Sweeps sweeps = new Sweeps();
     private long watermark = Long.MIN_VALUE;
-
-    /** Sessions that end by this time can get no more rows. */
-    private long settled = Long.MIN_VALUE;
-
     private int knownKeys;
-    private int sessions;
-    private int firstFree = NONE;
+    private int[] ended = new int[0];
+    private int emitted;
 
     SessionShard(WindowStep step, long gapNs, StepContext context) {
         this.gapNs = gapNs;
@@ -56,9 +39,7 @@ final class SessionShard implements Shard {
         sorter = new Sorter(context, input);
         keys = new KeyTable(context.pool(), input, step.keys());
         sessionOfKey = new Words(context.pool());
-        keyOfSession = new Words(context.pool());
-        starts = new Words(context.pool());
-        ends = new Deadlines(context.pool());
+        sessions = new OpenSessions(context.pool());
         totals = new Accumulators(step.aggregates(), input, context.pool());
         out = new WindowRows(context);
     }
@@ -75,77 +56,64 @@ final class SessionShard implements Shard {
 
     @Override
     public @Nullable Batch next() {
-        for (Batch closed = takeClosed(); ; closed = takeClosed()) {
-            if (closed != null) {
-                return closed;
-            }
+        for (boolean more = true; emitted == ended.length && more; emitted = 0) {
             if (sweeps.areDue(keys.size())) {
                 sweepKeys();
             }
             Batch sorted = sorter.next(watermark);
-            if (sorted != null) {
-                add(sorted);
-            } else if (settled < watermark) {
-                settled = watermark;
-            } else {
-                return null;
-            }
+            more = sorted != null;
+            ended = sessions.takeEnded(sorted == null ? watermark : add(sorted));
         }
+        for (; emitted < ended.length && out.hasRoom(); emitted++) {
+            int session = ended[emitted];
+            int key = sessions.key(session);
+            out.add(key, session, sessions.start(session), sessions.end(session), sessions.firstArrival(session));
+            if (sessionOfKey.get(key) == session) {
+                sessionOfKey.set(key, NONE);
+            }
+            sessions.free(session);
+        }
+        return out.take(keys, totals);
     }
 
-    private void add(Batch rows) {
+    /** Gives the time of the last row. */
+    private long add(Batch rows) {
+        Column times = rows.column(timeColumn);
+        long last = Longs.get(times, rows.rows() - 1);
+        WindowRows.checkRange(last, gapNs);
         int[] keyOfRow = keys.resolve(rows);
         for (; knownKeys < keys.size(); knownKeys++) {
             sessionOfKey.put(knownKeys, NONE);
         }
         int[] sessionOfRow = new int[rows.rows()];
-        Column times = rows.column(timeColumn);
-        Column arrivals = Shard.arrivals(rows);
-        for (int row = 0; row < sessionOfRow.length; row++) {
-            long time = Longs.get(times, row);
-            long arrival = Longs.get(arrivals, row);
-            int session = (int) sessionOfKey.get(keyOfRow[row]);
-            if (session == NONE || time >= ends.time(session)) {
-                session = open(keyOfRow[row], time);
-            } else {
-                arrival = Math.min(arrival, ends.tie(session));
+        for (int from = 0; from < rows.rows(); from += Words.STRIDE) {
+            int to = Math.min(rows.rows(), from + Words.STRIDE);
+            for (int row = from; row < to; row++) {
+                sessionOfRow[row] = (int) sessionOfKey.get(keyOfRow[row]);
             }
-            ends.set(session, time + gapNs, arrival);
-            sessionOfRow[row] = session;
+            sessions.fetch(sessionOfRow, from, to);
+            for (int row = from; row < to; row++) {
+                sessionOfRow[row] = extend(keyOfRow[row], Longs.get(times, row), Longs.get(Shard.arrivals(rows), row));
+            }
         }
-        settled = Longs.get(times, rows.rows() - 1);
-        WindowRows.checkRange(settled, gapNs);
-        totals.growTo(sessions);
+        totals.growTo(sessions.numbered());
         totals.add(rows, sessionOfRow);
         rows.release();
+        return last;
     }
 
-    private int open(int key, long time) {
-        int session = firstFree;
-        if (session == NONE) {
-            session = sessions++;
-            ends.growTo(sessions);
-        } else {
-            firstFree = (int) keyOfSession.get(session);
-            totals.clear(session);
-        }
-        keyOfSession.put(session, key);
-        starts.put(session, time);
-        sessionOfKey.set(key, session);
-        return session;
-    }
-
-    private @Nullable Batch takeClosed() {
-        for (int session = ends.poll(settled); session != NONE; session = out.hasRoom() ? ends.poll(settled) : NONE) {
-            int key = (int) keyOfSession.get(session);
-            out.add(key, session, starts.get(session), ends.time(session), ends.tie(session));
-            if (sessionOfKey.get(key) == session) {
-                sessionOfKey.set(key, NONE);
+    private int extend(int key, long time, long arrival) {
+        int session = (int) sessionOfKey.get(key);
+        if (session == NONE || time >= sessions.end(session)) {
+            int unused = sessions.numbered();
+            session = sessions.open(key, time);
+            sessionOfKey.set(key, session);
+            if (session < unused) {
+                totals.clear(session);
             }
-            keyOfSession.set(session, firstFree);
-            firstFree = session;
         }
-        return out.take(keys, totals);
+        sessions.extend(session, time + gapNs, arrival);
+        return session;
     }
 
     /** Every session that has ended has been emitted, so each one that is left is its key's latest. */
@@ -157,7 +125,7 @@ final class SessionShard implements Shard {
         sessionOfKey.retain(kept, 1);
         knownKeys = kept.length;
         for (int key = 0; key < knownKeys; key++) {
-            keyOfSession.set(sessionOfKey.get(key), key);
+            sessions.rekey((int) sessionOfKey.get(key), key);
         }
         sweeps.leave(knownKeys);
     }
@@ -166,8 +134,8 @@ final class SessionShard implements Shard {
     public void close() {
         sorter.close();
         keys.close();
-        Stream.of(sessionOfKey, keyOfSession, starts).forEach(Words::close);
-        ends.close();
+        sessionOfKey.close();
+        sessions.close();
         totals.close();
     }
 }

@@ -70,7 +70,10 @@ final class WindowRows {
                 Longs.column(pool, DType.TIMESTAMP, size, starts), Longs.column(pool, DType.TIMESTAMP, size, ends)));
         columns.addAll(table.columns(pool, keys, size));
         columns.addAll(totals.results(entries, size));
-        columns.add(Longs.column(pool, DType.TIMESTAMP, size, row -> ends[row] - 1));
+        for (int row = 0; row < size; row++) {
+            ends[row]--;
+        }
+        columns.add(Longs.column(pool, DType.TIMESTAMP, size, ends));
         Column opened = Longs.column(pool, DType.I64, size, arrivals);
         Batch batch = Results.ordered(columns, columns.get(1), opened, "the window opened by input row");
         opened.release();

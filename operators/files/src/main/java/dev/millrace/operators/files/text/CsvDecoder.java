@@ -9,9 +9,11 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Emitter;
+import dev.millrace.engine.graph.RowOutput;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,8 @@ import java.util.stream.IntStream;
 final class CsvDecoder implements Format.Decoder {
     /** With a full schema, this many rows of a file are looked at to find its decimal mark. */
     private static final int ROWS_FOR_DECIMAL = 1000;
+
+    private static final int FEWEST_LINES_TO_A_BLOCK = 16;
 
     private final Map<Input, CsvFile> files = new LinkedHashMap<>();
     private final List<TextColumn> columns;
@@ -87,7 +91,7 @@ final class CsvDecoder implements Format.Decoder {
                         : requireNonNull(file.cells.get(name)))
                 .toArray(int[][]::new);
         long[] seen = {0};
-        file.forEachRow(() -> {}, _ -> {}, rows -> {
+        file.scan(rows -> {
             for (int column = 0; column < cells.length && (column > 0 || file.checkWidth(rows) == null); column++) {
                 for (int cell : cells[column]) {
                     guesses.get(column).observe(rows.cell(cell), rows);
@@ -128,13 +132,24 @@ final class CsvDecoder implements Format.Decoder {
     @Override
     public void read(Input input, Emitter out) throws IOException {
         CsvFile file = file(input);
+        out.rows().place(input.name() + " line");
+        try (InputStream bytes = input.open(out::flush)) {
+            ParallelBlocks lanes = new ParallelBlocks(out);
+            CsvBlocks blocks = new CsvBlocks(bytes, lanes.linesPerBlock());
+            if (file.isCuttable() && lanes.linesPerBlock() >= FEWEST_LINES_TO_A_BLOCK) {
+                lanes.run(blocks, (block, to) -> read(file, file.dialect.rows(input.name(), block), to));
+            }
+            read(file, file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), out);
+        }
+    }
+
+    private void read(CsvFile file, CsvRows text, RowOutput out) throws IOException {
         int[][] cells = columns.stream()
                 .map(column -> requireNonNull(file.cells.get(column.name())))
                 .toArray(int[][]::new);
         CellReader reader = new CellReader();
         BatchBuilder batch = out.rows();
-        batch.place(input.name() + " line");
-        file.forEachRow(out::flush, kind -> out.context().count(kind, 1), rows -> {
+        file.forEachRow(text, kind -> out.context().count(kind, 1), rows -> {
             String problem = file.checkWidth(rows);
             for (int column = 0; column < cells.length && problem == null; column++) {
                 int[] own = cells[column];

@@ -1,5 +1,6 @@
 package dev.millrace.operators.files.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.Options;
@@ -10,6 +11,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -126,7 +128,7 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
                         || head.contains("\n \"")
                         || head.contains("\" \n")
                         || head.contains("\" \r"));
-        CsvRows rows = new CsvRows("", new StringReader(head), skippedLines, delimiter, padded);
+        CsvRows rows = new QuotedRows("", new StringReader(head), skippedLines, delimiter, padded);
         List<Row> sample = new ArrayList<>();
         try {
             for (boolean afterBlank = false; rows.next(); afterBlank = rows.isBlank()) {
@@ -167,7 +169,20 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
         return new CsvDialect(charset, skippedLines, delimiter, padded, List.of());
     }
 
-    CsvRows rows(String name, InputStream bytes) throws IOException {
-        return new CsvRows(name, decode(bytes, charset, skippedLines), skippedLines, delimiter, padded);
+    /** Whether the text can be cut into blocks by its bytes alone. */
+    boolean isCuttable() {
+        return charset.equals(UTF_8) && skippedLines == 0;
+    }
+
+    /** The rows of all the text that is left after some lines were cut off in blocks. */
+    CsvRows rows(String name, InputStream bytes, long linesCut) throws IOException {
+        Reader text = linesCut == 0
+                ? decode(bytes, charset, skippedLines)
+                : new InputStreamReader(bytes, charset.newDecoder());
+        return new QuotedRows(name, text, skippedLines + linesCut, delimiter, padded);
+    }
+
+    CsvRows rows(String name, CsvBlocks.Block block) throws IOException {
+        return new PlainRows(name, charset.newDecoder().decode(block.bytes()), block.linesAbove(), delimiter);
     }
 }

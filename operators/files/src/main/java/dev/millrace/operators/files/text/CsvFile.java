@@ -78,22 +78,38 @@ final class CsvFile {
         byFirstCell.values().forEach(column -> cells.put(column.getKey(), column.getValue()));
     }
 
-    /** Hands over each row of data until the action declines more, and reports the other rows by their kind. */
-    void forEachRow(Runnable beforeWaiting, Consumer<String> skipped, Predicate<CsvRows> action) throws IOException {
-        try (InputStream bytes = input.open(beforeWaiting)) {
-            CsvRows rows = dialect.rows(input.name(), bytes);
-            while (rows.next()) {
-                if (rows.isBlank()) {
-                    skipped.accept("blank rows skipped");
-                } else if (rows.line() < header.line()) {
-                    skipped.accept("title rows skipped");
-                } else if (rows.line() > header.line() && repeatsHeader(rows)) {
-                    skipped.accept("repeated headers skipped");
-                } else if (rows.line() > header.line() && !action.test(rows)) {
+    /** Blocks are read ahead, which a producer that is still writing cannot be asked to wait for. */
+    boolean isCuttable() {
+        return input.isRepeatable() && dialect.isCuttable();
+    }
+
+    /** Hands over each row of data until the action declines more. */
+    void scan(Predicate<CsvRows> action) throws IOException {
+        try (InputStream bytes = input.open(() -> {})) {
+            CsvBlocks blocks = new CsvBlocks(bytes, Integer.MAX_VALUE);
+            for (CsvBlocks.Block block = isCuttable() ? blocks.next() : null; block != null; block = blocks.next()) {
+                if (!forEachRow(dialect.rows(input.name(), block), _ -> {}, action)) {
                     return;
                 }
             }
+            forEachRow(dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), _ -> {}, action);
         }
+    }
+
+    /** Hands over each row of data, and reports the others by their kind. Says whether the action took them all. */
+    boolean forEachRow(CsvRows rows, Consumer<String> skipped, Predicate<CsvRows> action) throws IOException {
+        while (rows.next()) {
+            if (rows.isBlank()) {
+                skipped.accept("blank rows skipped");
+            } else if (rows.line() < header.line()) {
+                skipped.accept("title rows skipped");
+            } else if (rows.line() > header.line() && repeatsHeader(rows)) {
+                skipped.accept("repeated headers skipped");
+            } else if (rows.line() > header.line() && !action.test(rows)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean repeatsHeader(CsvRows rows) {

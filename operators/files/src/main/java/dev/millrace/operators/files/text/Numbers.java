@@ -1,6 +1,7 @@
 package dev.millrace.operators.files.text;
 
 import java.math.BigDecimal;
+import java.util.stream.IntStream;
 import tools.jackson.core.io.NumberInput;
 
 /** Reads a number with a decimal point or a decimal comma, where the other mark may group thousands. */
@@ -13,12 +14,20 @@ final class Numbers {
 
     private static final int LONGEST = 1024;
     private static final int SAFE_DIGITS = 18;
+    private static final int EXACT_DIGITS = 15;
+    private static final double[] POWERS_OF_TEN = IntStream.rangeClosed(0, EXACT_DIGITS)
+            .mapToDouble(power -> Math.pow(10, power))
+            .toArray();
 
     /** The last number scanned, as Java spells it. */
     private final char[] plain = new char[LONGEST];
 
     private int length;
     private int digits;
+
+    /** The digits after the mark, or -1 where there is an exponent. */
+    private int decimals;
+
     private long magnitude;
     private boolean marked;
     private boolean zeroLed;
@@ -30,6 +39,7 @@ final class Numbers {
         length = 0;
         digits = 0;
         magnitude = 0;
+        decimals = 0;
         marked = false;
         zeroLed = false;
         infinite = false;
@@ -67,6 +77,7 @@ final class Numbers {
             marked = true;
             plain[length++] = '.';
             at = digits(text, at + 1);
+            decimals = at - from - 1;
         }
         if (digits == 0) {
             Chars word = new Chars().view(text.array, text.start + from, text.length - from);
@@ -75,6 +86,7 @@ final class Numbers {
         }
         if (at + 1 < text.length && (text.charAt(at) == 'e' || text.charAt(at) == 'E')) {
             plain[length++] = 'e';
+            decimals = -1;
             if (at + 2 < text.length && (text.charAt(at + 1) == '-' || text.charAt(at + 1) == '+')) {
                 plain[length++] = text.charAt(++at);
             }
@@ -85,14 +97,17 @@ final class Numbers {
 
     private int digits(Chars text, int from) {
         int at = from;
+        long value = magnitude;
         for (; at < text.length; at++) {
             char c = text.array[text.start + at];
             if (c < '0' || c > '9') {
                 break;
             }
-            plain[length++] = c;
-            magnitude = magnitude * 10 + (c - '0');
+            plain[length + at - from] = c;
+            value = value * 10 + (c - '0');
         }
+        magnitude = value;
+        length += at - from;
         digits += at - from;
         return at;
     }
@@ -124,6 +139,11 @@ final class Numbers {
     double toDouble() {
         if (infinite) {
             return plain[0] == '-' ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+        }
+        if (decimals >= 0 && digits <= EXACT_DIGITS) {
+            // Both operands are exact, so the one rounding is the right one.
+            double size = magnitude / POWERS_OF_TEN[decimals];
+            return plain[0] == '-' ? -size : size;
         }
         return NumberInput.parseDouble(plain, 0, length, true);
     }

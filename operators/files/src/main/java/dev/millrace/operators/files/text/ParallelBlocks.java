@@ -1,0 +1,112 @@
+package dev.millrace.operators.files.text;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.engine.batch.BatchBuilder;
+import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.graph.Emitter;
+import dev.millrace.engine.graph.RowOutput;
+import dev.millrace.engine.graph.StepContext;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/** Parses blocks on the CPU lanes, a few ahead, and sends their rows on in order. */
+final class ParallelBlocks {
+    /** Writes out a block's rows. */
+    interface Parser {
+        void parse(CsvBlocks.Block block, RowOutput out) throws IOException;
+    }
+
+    private final Emitter out;
+    private final List<Lane> lanes;
+    private final Deque<CompletableFuture<Gathered>> inWork = new ArrayDeque<>();
+
+    ParallelBlocks(Emitter out) {
+        this.out = out;
+        lanes = out.context().device().lanes();
+    }
+
+    /** So many lines to a block keep all that is in work within the two batches that the plan allows for. */
+    int linesPerBlock() {
+        return out.context().batchRows() / lanes.size();
+    }
+
+    void run(CsvBlocks blocks, Parser parser) throws IOException {
+        for (CsvBlocks.Block block = blocks.next(); block != null; block = blocks.next()) {
+            submit(block, parser);
+            if (inWork.size() == 2 * lanes.size()) {
+                sendFirst();
+            }
+        }
+        while (!inWork.isEmpty()) {
+            sendFirst();
+        }
+    }
+
+    private void submit(CsvBlocks.Block block, Parser parser) {
+        Gathered rows = new Gathered(
+                out.context(),
+                out.rows().sibling(Math.min(block.lines(), out.context().batchRows())));
+        CompletableFuture<Gathered> done = new CompletableFuture<>();
+        inWork.add(done);
+        out.context().submit(Lane.leastBusy(lanes), () -> {
+            try (BatchBuilder _ = rows.rows()) {
+                parser.parse(block, rows);
+                rows.flush();
+                done.complete(rows);
+            } catch (IOException | RuntimeException problem) {
+                done.completeExceptionally(problem);
+            }
+        });
+    }
+
+    private void sendFirst() throws IOException {
+        try {
+            inWork.remove().get().batches.forEach(out::emit);
+            out.flush();
+        } catch (InterruptedException _) {
+            throw new InterruptedIOException("the read was interrupted");
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof IOException problem) {
+                throw problem;
+            }
+            throw (RuntimeException) requireNonNull(failed.getCause());
+        }
+    }
+
+    /** Keeps what it is given, for the source's own thread to send. */
+    private static final class Gathered implements RowOutput {
+        final List<Outcome> batches = new ArrayList<>();
+        private final StepContext context;
+        private final BatchBuilder rows;
+
+        Gathered(StepContext context, BatchBuilder rows) {
+            this.context = context;
+            this.rows = rows;
+        }
+
+        @Override
+        public StepContext context() {
+            return context;
+        }
+
+        @Override
+        public BatchBuilder rows() {
+            return rows;
+        }
+
+        @Override
+        public void flush() {
+            if (!rows.isEmpty()) {
+                batches.add(rows.build());
+            }
+        }
+    }
+}
