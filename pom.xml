@@ -18,6 +18,7 @@
     <module>operators/arrow</module>
     <module>scheduler</module>
     <module>device-lanes/cpu</module>
+    <module>device-lanes/cuda</module>
     <module>apps/dsl</module>
     <module>apps/cli</module>
     <module>apps/examples</module>
@@ -26,6 +27,7 @@
     <module>perf/onnxruntime</module>
     <module>perf/reactor</module>
     <module>perf/pekko</module>
+    <module>perf/gpu</module>
     <module>perf/jtransforms</module>
   </modules>
 

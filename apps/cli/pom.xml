@@ -11,6 +11,7 @@
   <description>The millrace command</description>
 
   <dependencies>
+    <dependency><groupId>dev.millrace</groupId><artifactId>millrace-cuda</artifactId><version>${project.version}</version><scope>runtime</scope></dependency>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-arrow</artifactId><version>${project.version}</version><scope>runtime</scope></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>

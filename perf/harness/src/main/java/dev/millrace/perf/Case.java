@@ -12,6 +12,18 @@ import java.util.Map;
 record Case(String name, String unit, List<String> systems, Map<String, Double> targets, Map<String, String> modules) {
     static final List<Case> ALL = List.of(
             new Case(
+                    "cuda-stream",
+                    "elements/s",
+                    List.of("millrace", "memcpy"),
+                    Map.of("memcpy", 0.9),
+                    Map.of("millrace", "gpu", "memcpy", "gpu")),
+            new Case(
+                    "cuda-spectrum",
+                    "frames/s",
+                    List.of("millrace", "pytorch", "pytorch-compile"),
+                    Map.of("pytorch", 2.0),
+                    Map.of("millrace", "gpu", "pytorch", "gpu", "pytorch-compile", "gpu")),
+            new Case(
                     "chain-relu",
                     "elements/s",
                     List.of("millrace", "millrace-heap", "onnxruntime"),

@@ -77,7 +77,11 @@ public final class Suite {
 
     private void run() throws IOException, InterruptedException {
         List<Result> results = new ArrayList<>();
-        for (Case benchmark : cases.isEmpty() ? Case.ALL : cases) {
+        for (Case benchmark : cases.isEmpty()
+                ? Case.ALL.stream()
+                        .filter(known -> !known.name().startsWith("cuda-"))
+                        .toList()
+                : cases) {
             System.out.println(benchmark.name() + ", in " + benchmark.unit());
             int first = results.size();
             for (String system : benchmark.systems().stream()
