@@ -13,6 +13,7 @@ import dev.millrace.engine.plan.Plan;
 import dev.millrace.engine.plan.Settings;
 import dev.millrace.engine.runtime.Execution;
 import dev.millrace.scheduler.Explanation;
+import dev.millrace.scheduler.Hardware;
 import dev.millrace.scheduler.Planner;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,11 +27,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 
 /** The engine: the lanes that pipelines run on. It is thread-safe, and one is enough for a process. */
 public final class Millrace implements AutoCloseable {
     private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration STALL_PATIENCE = Duration.ofSeconds(10);
 
     private final Settings settings;
     private final List<Device> devices = new ArrayList<>();
@@ -62,7 +65,12 @@ public final class Millrace implements AutoCloseable {
 
     /** Plans a pipeline without running it. */
     public Explanation explain(Pipeline pipeline) {
-        return new Explanation(Planner.plan(pipeline.graph(), settings, devices), null);
+        return new Explanation(Planner.plan(pipeline.graph(), settings, devices), null, devices);
+    }
+
+    /** The devices with their measured rates, and why any is unusable. The first call on a host takes a few seconds. */
+    public String describeDevices() {
+        return new Hardware(devices).describe();
     }
 
     /**
@@ -125,11 +133,15 @@ public final class Millrace implements AutoCloseable {
             if (closed) {
                 throw new IllegalStateException("the engine is closed");
             }
-            Run run = new Run(Execution.start(plan));
+            Run run = new Run(Execution.start(plan), devices);
             running.add(run.execution);
+            Disposable watch = run.execution.stalls(STALL_PATIENCE).subscribe(onNotice);
             run.end()
                     .onErrorComplete()
-                    .doFinally(_ -> running.remove(run.execution))
+                    .doFinally(_ -> {
+                        watch.dispose();
+                        running.remove(run.execution);
+                    })
                     .subscribe();
             return run;
         }
@@ -199,7 +211,7 @@ public final class Millrace implements AutoCloseable {
             return this;
         }
 
-        /** Takes remarks such as a missing JVM flag, which otherwise go to {@link System.Logger}. */
+        /** Takes remarks such as a missing JVM flag or a stall, which otherwise go to {@link System.Logger}. */
         public Builder onNotice(Consumer<String> handler) {
             onNotice = handler;
             return this;

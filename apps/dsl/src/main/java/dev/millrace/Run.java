@@ -2,10 +2,12 @@ package dev.millrace;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.engine.device.Device;
 import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.runtime.Execution;
 import dev.millrace.engine.runtime.Summary;
 import dev.millrace.scheduler.Explanation;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import reactor.core.publisher.Mono;
 
@@ -13,7 +15,10 @@ import reactor.core.publisher.Mono;
 public final class Run {
     final Execution execution;
 
-    Run(Execution execution) {
+    private final List<Device> devices;
+
+    Run(Execution execution, List<Device> devices) {
+        this.devices = devices;
         this.execution = execution;
     }
 
@@ -60,6 +65,6 @@ public final class Run {
 
     /** The plan, with the measurements so far. */
     public Explanation explain() {
-        return new Explanation(execution.plan(), progress());
+        return new Explanation(execution.plan(), progress(), devices);
     }
 }

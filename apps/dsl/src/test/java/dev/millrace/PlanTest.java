@@ -4,7 +4,10 @@ import static dev.millrace.Engines.count;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.engine.data.Schema;
 import dev.millrace.scheduler.Explanation;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +40,59 @@ class PlanTest {
         assertThat(explain(count(1).map("j", "i").on("cpu:1")).toString()).contains("cpu:1: it demands cpu:1");
         assertThatThrownBy(() -> explain(count(1).map("j", "i").on("cpu:2")))
                 .hasMessageContainingAll("PlanTest.java", "cpu:2", "cpu:0, cpu:1");
+    }
+
+    @Test
+    void aStallNamesTheStepThatHoldsTheRestUp() {
+        CountDownLatch released = new CountDownLatch(1);
+        Flow stuck = count(1_000_000)
+                .map("j", "i + 1")
+                .mapBatches(Schema.of("j", "i64"), rows -> {
+                    try {
+                        released.await();
+                    } catch (InterruptedException _) {
+                        Thread.currentThread().interrupt();
+                    }
+                    return Rows.of("j", rows.longs("j"));
+                })
+                .as("stuck")
+                .on("cpu:1");
+        Run run = engine.run(stuck.write(Sinks.discard()).pipeline());
+        try {
+            assertThat(run.execution
+                            .stalls(Duration.ofMillis(20))
+                            .filter(report -> report.contains("'stuck'"))
+                            .blockFirst(Engines.PATIENCE))
+                    .endsWith("is waiting for its work on cpu:1 to end")
+                    .doesNotContain("'map'");
+        } finally {
+            released.countDown();
+        }
+        assertThat(run.await().rowsWritten()).isEqualTo(1_000_000);
+    }
+
+    @Test
+    void colocationCarriesADemandAndAConflictNamesBothSteps() {
+        assertThat(explain(count(1).map("j", "i").as("a").on("cpu:1").limit(1).colocate("a"))
+                        .toString())
+                .contains("cpu:1: it is colocated with step 'a', which demands cpu:1");
+        assertThatThrownBy(() -> explain(count(1).map("j", "i")
+                        .as("a")
+                        .on("cpu:1")
+                        .map("k", "j")
+                        .as("b")
+                        .on("cpu:0")
+                        .colocate("a")))
+                .hasMessageContainingAll("'a'", "'b'", "cpu:0", "cpu:1");
+        assertThatThrownBy(() -> explain(count(1).as("first").map("j", "i").colocate("frist")))
+                .hasMessageContaining("did you mean 'first'?");
+    }
+
+    @Test
+    void describesDevicesAndPredictsCost() {
+        assertThat(engine.describeDevices()).startsWith("cpu:0, cpu:1").containsPattern("multiply-adds +[1-9]");
+        assertThat(explain(count(1).map("x", "tanh(f32(i) * hann(999))")).toString())
+                .containsPattern("predicted [1-9][0-9.]+ ns a row");
     }
 
     @Test

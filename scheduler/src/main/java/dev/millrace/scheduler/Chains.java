@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -27,7 +26,7 @@ final class Chains {
     private Chains() {}
 
     /** The groups, each after those that it reads. Every other kind of step is a group of its own. */
-    static List<List<Integer>> group(Graph graph, Liveness live) {
+    static List<List<Integer>> group(Graph graph, Liveness live, Demands demands) {
         List<List<Integer>> readers = graph.readers();
         List<List<Integer>> groups = new ArrayList<>();
         Map<Integer, List<Integer>> byLastVertex = new HashMap<>();
@@ -38,7 +37,7 @@ final class Chains {
             boolean joins = input >= 0
                     && readers.get(input).size() == 1
                     && graph.vertices().get(input).step() instanceof RowStep
-                    && Objects.equals(graph.vertices().get(input).device(), vertex.device())
+                    && demands.areAlike(input, position)
                     && !(afterFilter.contains(input) && isWorthCompactingFor(position, input, live));
             if (!joins) {
                 groups.add(new ArrayList<>());
@@ -60,7 +59,7 @@ final class Chains {
         List<Node> results = Stream.concat(
                         live.wanted(vertex).names().stream().map(alone::column), alone.passes().stream())
                 .toList();
-        return Cost.operations(Program.of(results))
+        return Cost.of(Program.of(results)).operations()
                 > OPERATIONS_PER_COPY
                         * (2 + taken.types().stream().mapToLong(Type::size).sum());
     }

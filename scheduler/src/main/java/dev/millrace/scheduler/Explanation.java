@@ -1,15 +1,22 @@
 package dev.millrace.scheduler;
 
+import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Units;
+import dev.millrace.engine.device.Device;
+import dev.millrace.engine.device.Unit;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.plan.Chain;
+import dev.millrace.engine.plan.Copies;
 import dev.millrace.engine.plan.Flowing;
 import dev.millrace.engine.plan.Plan;
 import dev.millrace.engine.plan.Stage;
 import dev.millrace.engine.runtime.Summary;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -17,14 +24,22 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A plan in words, as data, or as a drawing; with the measurements of a run, if there was one. */
 public final class Explanation {
     private final Plan plan;
     private final @Nullable Summary measured;
+    private final Hardware hardware;
 
     public Explanation(Plan plan, @Nullable Summary measured) {
+        this(plan, measured, List.of());
+    }
+
+    /** It also says why any of these devices is unusable. */
+    public Explanation(Plan plan, @Nullable Summary measured, List<Device> devices) {
+        hardware = new Hardware(devices);
         this.plan = plan;
         this.measured = measured;
     }
@@ -57,9 +72,64 @@ public final class Explanation {
                                 "measured %.3f s in all, and %s of memory at the peak%n",
                                 measured.elapsed().toNanos() / 1e9,
                                 Units.formatSize(measured.peakMemoryBytes())))
-                + plan.notices().stream()
-                        .map(notice -> "note: " + notice + "\n")
-                        .collect(Collectors.joining());
+                + notes().stream().map(notice -> "note: " + notice + "\n").collect(Collectors.joining());
+    }
+
+    private List<String> notes() {
+        return Stream.concat(
+                        plan.notices().stream(),
+                        hardware.problems().stream()
+                                .filter(problem ->
+                                        plan.notices().stream().noneMatch(notice -> notice.contains(problem))))
+                .toList();
+    }
+
+    /** The time that one of a chain's units needs for a row, unless the device has been lost since. */
+    private Optional<Prediction> predict(int index, Stage stage, Chain chain) {
+        return Site.of(stage).units().stream().findFirst().map(unit -> {
+            Rates rates = Calibration.ratesOf(stage.device(), unit);
+            return new Prediction(
+                    rates.rowNs(
+                            Cost.of(chain.program()), plan.flows().get(index).batchRows()),
+                    rates.uploadNs() * uploadedBytes(stage) + rates.downloadNs() * downloadedBytes(stage));
+        });
+    }
+
+    private record Prediction(double computeNs, double copyNs) {
+        String describe() {
+            return String.format(Locale.ROOT, "%.1f ns a row", computeNs)
+                    + (copyNs > 0 ? String.format(Locale.ROOT, ", and %.1f for copies", copyNs) : "");
+        }
+    }
+
+    private static long uploadedBytes(Stage stage) {
+        return Residency.bytes(
+                stage.copies().uploaded(), stage.inputs().getFirst().schema());
+    }
+
+    private static long downloadedBytes(Stage stage) {
+        return Residency.bytes(stage.copies().downloaded(), stage.schema());
+    }
+
+    private static String copies(Stage stage, Chain chain) {
+        Copies copies = stage.copies();
+        return "up " + columns(copies.uploaded()) + " (" + Messages.count(uploadedBytes(stage), "byte")
+                + " a row), as it reads what is not yet there; down " + columns(copies.downloaded()) + " ("
+                + Messages.count(downloadedBytes(stage), "byte") + " a row), as later steps need that elsewhere"
+                + (chain.dropsRows() ? ", and a byte a row that says which rows are kept or bad" : "")
+                + (copies.resident().isEmpty() ? "" : "; left on the device: " + columns(copies.resident()));
+    }
+
+    private static List<String> visible(Collection<String> names) {
+        return names.stream().filter(name -> !name.startsWith(Schema.HIDDEN)).toList();
+    }
+
+    private static String columns(Set<String> names) {
+        List<String> shown = new ArrayList<>(visible(names));
+        if (shown.size() < names.size()) {
+            shown.add(Messages.count(names.size() - shown.size(), "internal column"));
+        }
+        return shown.isEmpty() ? "nothing" : Messages.list(shown);
     }
 
     private String describe(int index, Stage stage) {
@@ -72,11 +142,12 @@ public final class Explanation {
                 stage.title(),
                 stage.steps().getFirst().label().origin()));
         BiConsumer<String, Object> line =
-                (heading, fact) -> text.append(String.format(Locale.ROOT, "       %-9s%s%n", heading, fact));
+                (heading, fact) -> text.append(String.format(Locale.ROOT, "       %-10s%s%n", heading, fact));
         if (!stage.inputs().isEmpty()) {
             line.accept(
                     "reads",
-                    inputs(stage) + ", without a copy"
+                    inputs(stage)
+                            + (stage.copies().uploaded().isEmpty() ? ", without a copy" : "")
                             + (flow.spills()
                                     ? "; the inputs have a common origin, so rows that wait draw on the budget"
                                     : ""));
@@ -87,7 +158,11 @@ public final class Explanation {
             line.accept(
                     "kernel",
                     Messages.count(stage.steps().size(), "step") + " fused; about "
-                            + Messages.count(Cost.operations(chain.program()), "operation") + " a row");
+                            + Messages.count(Cost.of(chain.program()).operations(), "operation") + " a row");
+            if (stage.isOffloaded()) {
+                line.accept("copies", copies(stage, chain));
+            }
+            predict(index, stage, chain).ifPresent(prediction -> line.accept("predicted", prediction.describe()));
         }
         line.accept("memory", Units.formatSize(flow.memoryBytes()));
         if (measured != null) {
@@ -101,7 +176,7 @@ public final class Explanation {
                             figures.rowsOut(),
                             figures.busy().toNanos() / 1e6,
                             figures.busy().toNanos() / (double) Math.max(1, figures.rowsIn()),
-                            chain == null
+                            chain == null || stage.isOffloaded()
                                     ? ""
                                     : String.format(
                                             Locale.ROOT,
@@ -113,7 +188,7 @@ public final class Explanation {
 
     public String toJson() {
         return "{\"name\":" + json(plan.name()) + ",\"memory_bound_bytes\":" + plan.memoryBound()
-                + ",\"memory_budget_bytes\":" + plan.settings().memoryBytes() + ",\"notes\":" + json(plan.notices())
+                + ",\"memory_budget_bytes\":" + plan.settings().memoryBytes() + ",\"notes\":" + json(notes())
                 + ",\"stages\":[\n" + eachStage(this::toJson, ",\n") + "\n]}\n";
     }
 
@@ -129,16 +204,24 @@ public final class Explanation {
                 "reads", stage.inputs().stream().map(edge -> edge.from() + 1).toList());
         field.accept(
                 "columns",
-                stage.schema().names().stream()
+                visible(stage.schema().names()).stream()
                         .map(name -> json(name) + ":"
                                 + json(stage.schema().type(name).toString()))
                         .collect(Collectors.joining(",", "{", "}")));
-        field.accept("lanes", json(stage.lanes()));
+        field.accept("lanes", json(Unit.namesOf(stage.lanes())));
         field.accept("reason", json(stage.reason()));
         field.accept("batch_rows", flow.batchRows());
         field.accept("memory_bytes", flow.memoryBytes());
-        Optional.ofNullable(stage.chain())
-                .ifPresent(chain -> field.accept("operations_per_row", Cost.operations(chain.program())));
+        Chain chain = stage.chain();
+        if (chain != null) {
+            field.accept("operations_per_row", Cost.of(chain.program()).operations());
+            field.accept("uploads", json(visible(stage.copies().uploaded())));
+            field.accept("downloads", json(visible(stage.copies().downloaded())));
+            predict(index, stage, chain).ifPresent(prediction -> {
+                field.accept("predicted_ns_per_row", prediction.computeNs());
+                field.accept("predicted_copy_ns_per_row", prediction.copyNs());
+            });
+        }
         if (measured != null) {
             Summary.StageFigures figures = measured.stages().get(index);
             field.accept("rows_in", figures.rowsIn());
@@ -187,7 +270,7 @@ public final class Explanation {
     }
 
     private static String place(Stage stage) {
-        return stage.lanes().isEmpty() ? "a thread of its own" : Messages.list(stage.lanes());
+        return stage.lanes().isEmpty() ? "a thread of its own" : Messages.list(Unit.namesOf(stage.lanes()));
     }
 
     private static String json(List<?> items) {

@@ -1,8 +1,14 @@
 package dev.millrace.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Units;
+import dev.millrace.engine.device.RemoteKernel;
+import dev.millrace.engine.device.Unit;
+import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.SinkStep;
 import dev.millrace.engine.graph.SourceStep;
@@ -13,7 +19,10 @@ import dev.millrace.engine.plan.Settings;
 import dev.millrace.engine.plan.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Fixes each stage's batch size and queue lengths, so that the memory bound is known and within the budget. */
@@ -54,13 +63,17 @@ final class MemoryPlan {
                         bytes >= (depth == 0 ? 1 : SMALLEST_WORTHWHILE_BYTES);
                         bytes /= 2) {
                     List<Flowing> flows = flows(bytes, depth);
-                    if (total(flows) <= (depth == 0 && limit < settings.memoryBytes() / 2 ? 0 : limit)) {
+                    if (total(flows) <= (depth == 0 && limit < settings.memoryBytes() / 2 ? 0 : limit)
+                            && overfull(flows).isEmpty()) {
                         return flows;
                     }
                 }
             }
         }
         List<Flowing> least = flows(1, 0);
+        overfull(least).ifPresent(mistake -> {
+            throw mistake;
+        });
         Stage largest = stages.get(IntStream.range(0, stages.size())
                 .boxed()
                 .max(Comparator.comparingLong(i -> Math.max(footprint(i, 1), working(i, 1, 1))))
@@ -71,6 +84,42 @@ final class MemoryPlan {
                         + " of memory, but the budget is " + Units.formatSize(settings.memoryBytes())
                         + "; this step, with rows of " + largest.schema()
                         + ", needs the most. Raise the budget with --memory, or make the rows smaller");
+    }
+
+    /** The complaint about the first stage that does not fit its device, beside the earlier ones there. */
+    private Optional<PipelineException> overfull(List<Flowing> flows) {
+        Map<String, Long> used = new HashMap<>();
+        for (int i = 0; i < stages.size(); i++) {
+            Stage stage = stages.get(i);
+            Flowing flow = flows.get(i);
+            for (Unit unit : stage.isOffloaded() ? Site.of(stage).units() : List.<Unit>of()) {
+                long bytes = requireNonNull(used.merge(
+                        unit.name(),
+                        deviceBytes(
+                                requireNonNull(stage.chain()),
+                                unit.lanes().size(),
+                                flow.concurrency() + flow.prefetch(),
+                                flow.batchRows()),
+                        Long::sum));
+                if (bytes > unit.memoryBytes()) {
+                    return Optional.of(stage.last()
+                            .label()
+                            .mistake("even one row at a time, the pipeline needs " + Units.formatSize(bytes) + " on "
+                                    + unit.name() + ", whose memory budget is "
+                                    + Units.formatSize(unit.memoryBytes())));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static long deviceBytes(Chain chain, int lanes, int batches, int rows) {
+        return ((RemoteKernel) chain.kernel()).deviceBytes(lanes, batches, rows);
+    }
+
+    /** With one row in work and one waiting. */
+    static long leastDeviceBytes(Chain chain) {
+        return deviceBytes(chain, 2, 2, 1);
     }
 
     private static long total(List<Flowing> flows) {
@@ -125,14 +174,24 @@ final class MemoryPlan {
     }
 
     private int batchRows(int stage, long batchBytes) {
-        long rowBytes = stages.get(stage).schema().types().stream()
-                .mapToLong(type -> type.bytes() + (type.element() == DType.STRING ? Batch.PLANNED_STRING_BYTES : 0))
-                .sum();
         double paced = around.rowsPerSecond(stage) * THROTTLED_BATCH_SECONDS;
         return Math.clamp(
-                Math.min(batchBytes / Math.max(rowBytes, 1), (long) paced),
+                (long) paced,
                 1,
-                Math.min(settings.batchRows(), MOST_BATCH_ROWS));
+                Math.min(
+                        settings.batchRows(),
+                        rowsIn(batchBytes, stages.get(stage).schema())));
+    }
+
+    static int largestBatchRows(Schema schema) {
+        return rowsIn(LARGEST_BATCH_BYTES, schema);
+    }
+
+    private static int rowsIn(long batchBytes, Schema schema) {
+        long rowBytes = schema.types().stream()
+                .mapToLong(type -> type.bytes() + (type.element() == DType.STRING ? Batch.PLANNED_STRING_BYTES : 0))
+                .sum();
+        return Math.clamp(batchBytes / Math.max(rowBytes, 1), 1, MOST_BATCH_ROWS);
     }
 
     private static boolean passesColumnsOn(Stage stage) {
@@ -156,9 +215,10 @@ final class MemoryPlan {
                             stage.inputs().stream().map(Stage.Edge::schema).toList())
                     : 0;
         }
-        boolean dropsRows =
-                chain.fusion().passes().isPresent() || !chain.fusion().checks().isEmpty();
-        long uncompacted = dropsRows ? footprint(index, rows) + 2 * Pool.footprint(rows) : 0;
+        if (stage.isOffloaded()) {
+            return chain.kernel().memoryBytes(concurrency, rows);
+        }
+        long uncompacted = chain.dropsRows() ? footprint(index, rows) + 2 * Pool.footprint(rows) : 0;
         return chain.kernel().memoryBytes(stage.lanes().size(), rows)
                 + Math.min(concurrency, stage.lanes().size()) * uncompacted;
     }

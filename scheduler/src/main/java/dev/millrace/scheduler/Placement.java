@@ -2,93 +2,240 @@ package dev.millrace.scheduler;
 
 import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.device.Unit;
 import dev.millrace.engine.error.Messages;
-import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.graph.DeviceName;
 import dev.millrace.engine.graph.OperatorStep;
-import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.SinkStep;
 import dev.millrace.engine.graph.SourceStep;
-import dev.millrace.engine.graph.TransformStep;
 import dev.millrace.engine.graph.Vertex;
+import dev.millrace.engine.plan.Copies;
+import dev.millrace.engine.plan.Settings;
+import dev.millrace.engine.plan.Stage;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the lanes for each stage, and words the reason. */
+/** Chooses a site for each stage, by constraints first and then by cost, and words the reason. */
 final class Placement {
-    record Choice(Device device, List<Lane> lanes, String reason) {}
+    /** With fewer operations for a row in every chain, no copy pays, and no other device is even started. */
+    private static final long LIGHT_OPERATIONS = 1000;
 
-    private final List<Device> devices;
-    private final Device cpu;
+    /** The CPU does this many in about the time that it takes to start another device. */
+    private static final double SHORT_RUN_OPERATIONS = 5e9;
+
+    /** The sites left open to some stages, and why just those. */
+    private record Options(List<Site> sites, String reason) {}
+
+    private final List<Task> tasks;
+    private final Hardware hardware;
+    private final Site cpu;
     private final @Nullable DeviceName wish;
-    private int nextLane;
+    private final BiFunction<Device, Unit, Rates> rates;
+    private final Load load;
+    private final List<Site> sites;
+    private final String[] reasons;
+    private final String whyNotElsewhere;
 
-    Placement(List<Device> devices, @Nullable DeviceName wish) {
-        this.devices = devices;
-        this.wish = wish;
-        cpu = find(DeviceName.parse("cpu"))
-                .orElseThrow(() -> new PipelineException("there are no CPU lanes; put millrace-cpu on the class path"))
-                .device();
+    /** Each group holds the positions of a task's vertices. */
+    Placement(
+            List<Task> tasks,
+            List<List<Integer>> groups,
+            Demands demands,
+            Hardware hardware,
+            Settings settings,
+            BiFunction<Device, Unit, Rates> rates) {
+        this.tasks = tasks;
+        this.hardware = hardware;
+        this.rates = rates;
+        cpu = hardware.cpu();
+        wish = settings.device();
+        load = new Load(tasks, rates, settings.batchRows());
+        sites = new ArrayList<>(Collections.nCopies(tasks.size(), cpu));
+        reasons = new String[tasks.size()];
+        whyNotElsewhere = tasks.stream().allMatch(task -> task.cost().operations() < LIGHT_OPERATIONS)
+                ? "the work is too light to pay for a copy to another device"
+                : load.operationsBound() < SHORT_RUN_OPERATIONS
+                        ? "the input is too small to pay for starting another device"
+                        : "";
+        List<Search.Choice> open = new ArrayList<>();
+        for (List<Integer> stages : together(groups, demands)) {
+            Optional<Demands.Demand> demand =
+                    demands.of(groups.get(stages.getFirst()).getFirst());
+            Options options = options(stages, demand);
+            for (int stage : stages) {
+                sites.set(stage, options.sites().getFirst());
+                reasons[stage] =
+                        join(demand.map(met -> demanded(stage, met)).orElse(colocation(stage)), options.reason());
+            }
+            if (options.sites().size() > 1) {
+                open.add(new Search.Choice(stages, options.sites()));
+            }
+        }
+        if (!open.isEmpty()) {
+            Collections.copy(sites, Search.best(sites, open, load::score));
+            open.forEach(this::justify);
+        }
     }
 
-    Choice choose(Vertex vertex) {
-        DeviceName demand = vertex.device();
-        Choice allowed = demand == null
-                ? Optional.ofNullable(wish)
-                        .flatMap(this::find)
-                        .map(met -> new Choice(met.device(), met.lanes(), "--device wishes for " + wish))
-                        .orElse(new Choice(cpu, cpu.lanes(), ""))
-                : find(demand)
-                        .orElseThrow(() -> vertex.label()
-                                .mistake("it demands the device " + demand + ", but the devices are " + available()));
-        String cause = allowed.reason().isEmpty() ? "" : allowed.reason() + "; ";
-        return switch (vertex.step()) {
-            case SourceStep _, SinkStep _ ->
-                new Choice(cpu, List.of(), "it may block on input or output, which a lane never does");
-            case OperatorStep _
-            when vertex.has(OperatorStep.Trait.SPLITS_BY_KEY) ->
-                new Choice(allowed.device(), allowed.lanes(), cause + "its state is split by key group; order is kept");
-            case OperatorStep _ ->
-                new Choice(
-                        allowed.device(),
-                        List.of(allowed.lanes().get(nextLane++ % allowed.lanes().size())),
-                        cause + "it holds state, so it has one lane");
-            case RowStep _, TransformStep _ ->
-                new Choice(
-                        allowed.device(),
-                        allowed.lanes(),
-                        cause + "it holds no state, so any of its lanes can take a batch; order is kept");
-        };
+    /** The sets of stages that colocation binds. */
+    private static Collection<List<Integer>> together(List<List<Integer>> groups, Demands demands) {
+        Partition bound = new Partition(groups.size());
+        Map<Integer, Integer> stageOfClass = new HashMap<>();
+        for (int stage = 0; stage < groups.size(); stage++) {
+            for (int vertex : groups.get(stage)) {
+                bound.join(stage, Objects.requireNonNullElse(stageOfClass.put(demands.classOf(vertex), stage), stage));
+            }
+        }
+        return IntStream.range(0, groups.size())
+                .boxed()
+                .collect(Collectors.groupingBy(bound::root, LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
+
+    private Options options(List<Integer> stages, Optional<Demands.Demand> demand) {
+        List<Site> wished = wish == null ? List.of() : hardware.sites(wish);
+        if (demand.isPresent() && demand.get().cause().device() != null) {
+            return new Options(hardware.sites(demand.get().device()), "");
+        }
+        String wishing = "--device wishes for " + wish;
+        if (wish != null) {
+            List<Site> possible = wished.stream()
+                    .filter(site -> demand.isEmpty()
+                            ? fits(stages, site)
+                            : site.device().equals(cpu.device()))
+                    .toList();
+            String obstacle = wished.isEmpty()
+                    ? "there is no such device"
+                    : demand.isEmpty()
+                            ? "even one row is too much for its memory"
+                            : "only steps made of expressions can go there";
+            return possible.isEmpty()
+                    ? new Options(List.of(cpu), wishing + ", but " + obstacle)
+                    : new Options(possible, wishing);
+        }
+        if (demand.isPresent() || !whyNotElsewhere.isEmpty()) {
+            return new Options(List.of(cpu), demand.isPresent() ? "" : whyNotElsewhere);
+        }
+        List<Site> possible = hardware.allSites().stream()
+                .filter(site -> fits(stages, site) && isMeasurable(site))
+                .toList();
+        return new Options(possible, possible.size() == 1 ? "no other device can take it" : "");
+    }
+
+    /** A device that nobody asked for, and that is too full or too ill to be measured, must not fail the pipeline. */
+    private boolean isMeasurable(Site site) {
+        try {
+            return site.equals(cpu)
+                    || site.units().stream()
+                            .map(unit -> rates.apply(site.device(), unit))
+                            .allMatch(Objects::nonNull);
+        } catch (RunException _) {
+            return false;
+        }
+    }
+
+    private boolean fits(List<Integer> stages, Site site) {
+        long needed = !site.isOffloaded()
+                ? 0
+                : stages.stream()
+                        .flatMap(stage -> tasks.get(stage).compileFor(site.device()).stream())
+                        .mapToLong(MemoryPlan::leastDeviceBytes)
+                        .sum();
+        return site.units().stream().allMatch(unit -> needed <= unit.memoryBytes());
+    }
+
+    private String demanded(int stage, Demands.Demand demand) {
+        Vertex own = tasks.get(stage).steps().getLast();
+        if (demand.device().equals(own.device())) {
+            return "it demands " + demand.device();
+        }
+        if (demand.cause().label().equals(own.label())
+                || (tasks.get(stage).fusion() == null && demand.cause().device() == null)) {
+            return own.device() == null
+                    ? colocation(stage)
+                    : "this part of the step is Java code, which cannot follow it to " + own.device();
+        }
+        return "it is colocated with " + demand.cause().label() + ", which " + demand.why();
+    }
+
+    private String colocation(int stage) {
+        return tasks.get(stage).steps().stream()
+                .flatMap(vertex -> Stream.ofNullable(vertex.colocatedWith()))
+                .findFirst()
+                .map(other -> "it is colocated with step " + Messages.quote(other))
+                .orElse("");
+    }
+
+    private void justify(Search.Choice choice) {
+        Site chosen = sites.get(choice.stages().getFirst());
+        Site runnerUp = choice.sites().stream()
+                .filter(site -> !site.equals(chosen))
+                .min(Comparator.comparingDouble(site -> load.score(Search.moved(sites, List.of(choice), site))))
+                .orElseThrow();
+        String figures = String.format(
+                Locale.ROOT,
+                "by measured rates the slowest stage takes %,.1f ns a source row with it here, and %,.1f with it on %s",
+                load.slowestNs(sites),
+                load.slowestNs(Search.moved(sites, List.of(choice), runnerUp)),
+                runnerUp);
+        choice.stages().forEach(stage -> reasons[stage] = join(reasons[stage], figures));
+    }
+
+    private static String join(String first, String second) {
+        return first.isEmpty() || second.isEmpty() ? first + second : first + "; " + second;
+    }
+
+    List<Stage> stages() {
+        List<Copies> copies = Residency.plan(tasks, sites);
+        List<Stage> stages = new ArrayList<>();
+        int nextLane = 0;
+        for (Task task : tasks) {
+            int i = stages.size();
+            List<Lane> lanes = sites.get(i).lanes();
+            String reason = join(reasons[i], "it holds no state, so any of its lanes can take a batch; order is kept");
+            if (task.step() instanceof SourceStep || task.step() instanceof SinkStep) {
+                lanes = List.of();
+                reason = "it may block on input or output, which a lane never does";
+            } else if (task.steps().getLast().has(OperatorStep.Trait.SPLITS_BY_KEY)) {
+                reason = join(reasons[i], "its state is split by key group; order is kept");
+            } else if (task.step() instanceof OperatorStep) {
+                lanes = List.of(lanes.get(nextLane++ % lanes.size()));
+                reason = join(reasons[i], "it holds state, so it has one lane");
+            }
+            Device device = sites.get(i).device();
+            stages.add(new Stage(
+                    task.steps(),
+                    task.inputs(),
+                    task.schema(),
+                    task.compileFor(device).orElse(null),
+                    device,
+                    lanes,
+                    reason,
+                    copies.get(i)));
+        }
+        return stages;
     }
 
     List<String> notices() {
-        List<String> notices = new ArrayList<>();
-        devices.forEach(device -> notices.addAll(device.notices()));
-        if (wish != null && find(wish).isEmpty()) {
-            notices.add("the wish for " + wish + " cannot be met, so steps stay on the CPU; the devices are "
-                    + available());
+        List<String> notices = new ArrayList<>(hardware.notices());
+        if (wish != null && hardware.sites(wish).isEmpty()) {
+            notices.add("the wish for " + wish + " cannot be met, so steps stay on the CPU; " + hardware.available());
         }
         return notices;
-    }
-
-    private Optional<Choice> find(DeviceName name) {
-        return devices.stream()
-                .filter(device -> name.worker().isEmpty()
-                        && device.type().equals(name.type())
-                        && name.lane().orElse(0) < device.lanes().size())
-                .findFirst()
-                .map(device -> new Choice(
-                        device,
-                        name.lane().isPresent()
-                                ? List.of(device.lanes().get(name.lane().getAsInt()))
-                                : device.lanes(),
-                        "it demands " + name));
-    }
-
-    private String available() {
-        return Messages.list(
-                devices.stream().flatMap(device -> device.lanes().stream()).toList());
     }
 }

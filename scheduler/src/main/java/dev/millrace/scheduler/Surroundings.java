@@ -4,7 +4,6 @@ import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.plan.Stage;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** What the stages around each one mean for the way it must run. */
 final class Surroundings {
@@ -70,22 +69,14 @@ final class Surroundings {
 
     /** Whether two inputs are joined by some other path, along which holding one back could starve the other. */
     private boolean inputsAreLinked(int stage) {
-        int[] parent = IntStream.range(0, stages.size()).toArray();
+        Partition linked = new Partition(stages.size());
         for (int i = 0; i < stages.size(); i++) {
             for (Stage.Edge edge :
                     i == stage ? List.<Stage.Edge>of() : stages.get(i).inputs()) {
-                parent[root(parent, i)] = root(parent, edge.from());
+                linked.join(i, edge.from());
             }
         }
         List<Stage.Edge> inputs = stages.get(stage).inputs();
-        return inputs.stream().map(edge -> root(parent, edge.from())).distinct().count() < inputs.size();
-    }
-
-    private static int root(int[] parent, int member) {
-        int root = member;
-        while (parent[root] != root) {
-            root = parent[root];
-        }
-        return root;
+        return inputs.stream().map(edge -> linked.root(edge.from())).distinct().count() < inputs.size();
     }
 }

@@ -19,10 +19,16 @@ public final class Batch implements Signal {
     private final int rows;
     private final List<Column> columns;
     private final Places places;
+    private final DeviceCopies deviceCopies;
     private final AtomicBoolean released = new AtomicBoolean();
 
     /** Takes over the columns and the places. */
     public Batch(int rows, List<Column> columns, Places places) {
+        this(rows, columns, places, new DeviceCopies());
+    }
+
+    private Batch(int rows, List<Column> columns, Places places, DeviceCopies deviceCopies) {
+        this.deviceCopies = deviceCopies;
         this.rows = rows;
         this.columns = List.copyOf(columns);
         this.places = places;
@@ -55,6 +61,10 @@ public final class Batch implements Signal {
         return places;
     }
 
+    public DeviceCopies deviceCopies() {
+        return deviceCopies;
+    }
+
     @Override
     public Batch share() {
         return view(0, rows);
@@ -65,7 +75,7 @@ public final class Batch implements Signal {
         for (Column column : columns) {
             views.add(column.view(from, count));
         }
-        return new Batch(count, views, places.view(from, count));
+        return new Batch(count, views, places.view(from, count), deviceCopies.retain());
     }
 
     public Batch viewColumns(int[] kept) {
@@ -73,7 +83,7 @@ public final class Batch implements Signal {
         for (int index : kept) {
             views.add(columns.get(index).share());
         }
-        return withColumns(views);
+        return new Batch(rows, views, places.view(0, rows), deviceCopies.retain());
     }
 
     /** The same rows with other columns, which the result takes over. */
@@ -105,6 +115,7 @@ public final class Batch implements Signal {
         if (!released.getAndSet(true)) {
             columns.forEach(Column::release);
             places.release();
+            deviceCopies.release();
         }
     }
 }

@@ -12,7 +12,9 @@ import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.memory.Buffer;
+import dev.millrace.engine.memory.DeviceMemory;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,16 @@ public final class Column {
 
     public MemorySegment data() {
         return data;
+    }
+
+    /** Only a chain on the same device is ever given a column that is not. */
+    public boolean isOnHost() {
+        return !DeviceMemory.holds(data);
+    }
+
+    /** See {@link Buffer#pin}. */
+    public boolean pin(Function<MemorySegment, Runnable> pinner) {
+        return buffer.pin(pinner);
     }
 
     /** The memory that a string column's offsets point into. */

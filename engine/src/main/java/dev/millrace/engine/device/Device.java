@@ -10,6 +10,18 @@ public interface Device extends AutoCloseable {
 
     List<Lane> lanes();
 
+    /** What the index in a name such as {@code cpu:1} picks from. This may start a driver, so it is asked only at need. */
+    default List<Unit> units() {
+        return lanes().stream()
+                .map(lane -> new Unit(lane.toString(), type(), List.of(lane), Long.MAX_VALUE))
+                .toList();
+    }
+
+    /** Why some or all of the hardware cannot be used, in a line each. This too may start a driver. */
+    default List<String> problems() {
+        return List.of();
+    }
+
     /** Plans a kernel. It takes no memory from a run until it is opened. */
     Kernel compile(Program program);
 

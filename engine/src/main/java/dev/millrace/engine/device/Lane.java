@@ -1,11 +1,17 @@
 package dev.millrace.engine.device;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import reactor.core.scheduler.Scheduler;
 
 /** A Reactor scheduler bound to one resource, which runs its tasks one after another. */
 public final class Lane {
+    static final long FIRST_POLL_NS = 20_000;
+    private static final long SLOWEST_POLL_NS = 1_000_000;
+
     private final String name;
     private final Scheduler scheduler;
     private final AtomicInteger backlog = new AtomicInteger();
@@ -33,6 +39,27 @@ public final class Lane {
                 backlog.decrementAndGet();
             }
         });
+    }
+
+    /** Completes on this lane once a condition holds, and counts as a task till then. The lane is free meanwhile. */
+    public CompletableFuture<Lane> when(BooleanSupplier condition) {
+        CompletableFuture<Lane> met = new CompletableFuture<>();
+        backlog.incrementAndGet();
+        poll(condition, met, FIRST_POLL_NS);
+        return met.whenComplete((_, _) -> backlog.decrementAndGet());
+    }
+
+    private void poll(BooleanSupplier condition, CompletableFuture<Lane> met, long delayNs) {
+        try {
+            if (condition.getAsBoolean()) {
+                met.complete(this);
+            } else {
+                long nextNs = Math.min(delayNs + delayNs / 4, SLOWEST_POLL_NS);
+                scheduler.schedule(() -> poll(condition, met, nextNs), delayNs, TimeUnit.NANOSECONDS);
+            }
+        } catch (RuntimeException problem) {
+            met.completeExceptionally(problem);
+        }
     }
 
     public Scheduler scheduler() {

@@ -1,18 +1,16 @@
 package dev.millrace.engine.memory;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.engine.data.Units;
-import dev.millrace.engine.error.RunException;
-import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 
 /**
- * All the off-heap memory of one run, in size classes. Closing it frees every buffer, released or not, so the caller
+ * All the memory of one run in one space, in size classes. Closing it frees every buffer, released or not, so the caller
  * must first make sure that no kernel is running.
  */
 public final class Pool implements Allocator, AutoCloseable {
@@ -22,12 +20,12 @@ public final class Pool implements Allocator, AutoCloseable {
     private static final int SMALLEST = 256;
 
     /** Closing an arena stops every thread for a moment, so small buffers share one and live as long as the run. */
-    private static final int LARGEST_SHARED = 4096;
+    static final int LARGEST_SHARED = 4096;
 
     private final long budgetBytes;
     private final long idleLimitBytes;
-    private final Arena shared = Arena.ofShared();
-    private final IdentityHashMap<Buffer, Arena> arenas = new IdentityHashMap<>();
+    private final Space space;
+    private final Set<Buffer> buffers = new HashSet<>();
     private final TreeMap<Long, Deque<Buffer>> idle = new TreeMap<>();
     private long heldBytes;
     private long usedBytes;
@@ -36,6 +34,11 @@ public final class Pool implements Allocator, AutoCloseable {
 
     /** Up to {@code idleLimitBytes} of released buffers are kept for reuse. */
     public Pool(long budgetBytes, long idleLimitBytes) {
+        this(budgetBytes, idleLimitBytes, new HostSpace());
+    }
+
+    public Pool(long budgetBytes, long idleLimitBytes, Space space) {
+        this.space = space;
         this.budgetBytes = budgetBytes;
         this.idleLimitBytes = idleLimitBytes;
     }
@@ -60,21 +63,32 @@ public final class Pool implements Allocator, AutoCloseable {
         return buffer.retain();
     }
 
-    @SuppressWarnings("MustBeClosedChecker") // Each arena is kept, and closed by trimTo or close.
     private Buffer create(long size) {
         trimTo(Math.min(budgetBytes - size, usedBytes + idleLimitBytes));
         if (heldBytes + size > budgetBytes) {
-            throw new RunException("the memory budget of " + Units.formatSize(budgetBytes) + " is used up: "
+            throw space.exhausted("the memory budget of " + Units.formatSize(budgetBytes) + " is used up: "
                     + Units.formatSize(heldBytes) + " is in use and " + Units.formatSize(size)
-                    + " more is needed; raise it with --memory");
+                    + " more is needed");
         }
-        Arena arena = size <= LARGEST_SHARED ? shared : Arena.ofShared();
-        Buffer buffer = new Buffer(arena.allocate(size, ALIGNMENT), this::recycle);
-        if (size > LARGEST_SHARED) {
-            arenas.put(buffer, arena);
-        }
+        Buffer buffer = new Buffer(take(size), this::recycle);
+        buffers.add(buffer);
         heldBytes += size;
         return buffer;
+    }
+
+    /** Others use a device too, so it can be full while the budget is not. */
+    private MemorySegment take(long size) {
+        try {
+            return space.allocate(size);
+        } catch (DeviceMemory.ExhaustedException _) {
+            trimTo(0);
+            return space.allocate(size);
+        }
+    }
+
+    private void free(Buffer buffer) {
+        buffer.unpin();
+        space.free(buffer.memory());
     }
 
     private void trimTo(long bytes) {
@@ -83,7 +97,8 @@ public final class Pool implements Allocator, AutoCloseable {
             while (heldBytes > bytes && !sized.isEmpty()) {
                 Buffer buffer = sized.removeLast();
                 heldBytes -= buffer.memory().byteSize();
-                requireNonNull(arenas.remove(buffer)).close();
+                buffers.remove(buffer);
+                free(buffer);
             }
         }
     }
@@ -114,9 +129,9 @@ public final class Pool implements Allocator, AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            arenas.values().forEach(Arena::close);
-            shared.close();
-            arenas.clear();
+            buffers.forEach(this::free);
+            space.close();
+            buffers.clear();
             idle.clear();
             heldBytes = 0;
         }

@@ -1,6 +1,7 @@
 package dev.millrace.engine.plan;
 
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Accelerator;
 import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.RowStep;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lanes where it runs; none for a source or sink, which has a thread of its own
  * @param reason why it runs there
+ * @param copies what crosses to and from its device
  */
 public record Stage(
         List<Vertex> steps,
@@ -23,9 +25,15 @@ public record Stage(
         @Nullable Chain chain,
         Device device,
         List<Lane> lanes,
-        String reason) {
+        String reason,
+        Copies copies) {
     /** The columns that a stage takes from an earlier one, which is named by its position in the plan. */
     public record Edge(int from, Schema schema) {}
+
+    /** Whether it works in a device's own memory. */
+    public boolean isOffloaded() {
+        return device instanceof Accelerator;
+    }
 
     public Vertex last() {
         return steps.getLast();

@@ -3,16 +3,11 @@ package dev.millrace.engine.runtime;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.millrace.engine.batch.BadRow;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.Outcome;
-import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.device.Kernel;
 import dev.millrace.engine.device.Lane;
-import dev.millrace.engine.graph.Fusion;
-import dev.millrace.engine.graph.Vertex;
-import dev.millrace.engine.ir.Interpreter;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.memory.Pool;
@@ -20,11 +15,8 @@ import dev.millrace.engine.plan.Chain;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +25,15 @@ final class ChainRunner implements AutoCloseable {
     private static final long ALL_EIGHT = 0x0101_0101_0101_0101L;
 
     private final Chain chain;
-    private final List<Fusion.Check> checks;
-    private final List<Vertex> steps;
+    private final boolean canFail;
+    private final Diagnosis diagnosis;
     private final Pool pool;
     private final Kernel.Loaded kernel;
 
     ChainRunner(Chain chain, Meter meter) {
         this.chain = chain;
-        checks = chain.fusion().checks();
-        steps = meter.stage().steps();
+        canFail = !chain.fusion().checks().isEmpty();
+        diagnosis = new Diagnosis(chain, meter.stage().steps());
         pool = meter.pool();
         kernel = chain.kernel().load(pool, meter.batchRows());
         meter.watch(kernel);
@@ -49,7 +41,7 @@ final class ChainRunner implements AutoCloseable {
 
     Outcome apply(Batch batch, Lane lane) {
         Iterator<Column> results = kernel.run(batch, lane).iterator();
-        Column fails = checks.isEmpty() ? null : results.next();
+        Column fails = canFail ? results.next() : null;
         Column passes = chain.fusion().passes().isPresent() ? results.next() : null;
         List<Column> columns = new ArrayList<>(chain.columns().size());
         for (Node column : chain.columns()) {
@@ -104,27 +96,12 @@ final class ChainRunner implements AutoCloseable {
         List<Outcome.Gap> gaps = new ArrayList<>();
         for (int row = 0; row < input.rows(); row++) {
             if (fails.getLong(row) != 0) {
-                gaps.add(new Outcome.Gap(count, explain(input, row)));
+                gaps.add(new Outcome.Gap(count, diagnosis.explain(input.columns(), input.places(), row)));
             } else if (passes == null || passes.getLong(row) != 0) {
                 good[count++] = row;
             }
         }
         return new Outcome(all.copyRows(pool, good, count), gaps);
-    }
-
-    /** Kernels only flag a row, so the interpreter runs it again to find the reason. */
-    private BadRow explain(Batch input, int row) {
-        Function<Node, Tensor> value = Interpreter.evaluator(
-                input.columns().stream().map(column -> column.copyRow(row)).toList());
-        // A value right on a boundary can fail in the kernel alone, as the two round differently.
-        Fusion.Check check = checks.stream()
-                .filter(candidate ->
-                        checks.size() == 1 || value.apply(candidate.fails()).getLong(0) != 0)
-                .findFirst()
-                .orElse(checks.getFirst());
-        Map<String, Tensor> inputs = new LinkedHashMap<>();
-        check.inputs().forEach((name, node) -> inputs.put(name, value.apply(node)));
-        return input.places().reject(row, steps.get(check.step()).label(), check.reason(), inputs);
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 
 /**
  * One run of a plan. The first of success, failure and cancellation decides how it ends; then the gate closes, and when
@@ -100,6 +101,21 @@ public final class Execution {
                 pool.usedBytes(),
                 pool.peakBytes(),
                 figures);
+    }
+
+    /** Looks at the run once in every period, and says who waits for what whenever it has newly come to a halt. */
+    public Flux<String> stalls(Duration period) {
+        return Flux.interval(period)
+                .onBackpressureDrop()
+                .map(_ -> new Backlog(meters))
+                .buffer(2, 1)
+                .map(pair -> pair.getFirst().isLevelWith(pair.getLast())
+                        ? pair.getLast().describe()
+                        : "")
+                .takeWhile(_ -> verdict.get() == null)
+                .distinctUntilChanged()
+                .filter(waits -> !waits.isEmpty())
+                .map(waits -> "the pipeline " + Messages.quote(plan.name()) + " has stalled: " + waits);
     }
 
     public Plan plan() {

@@ -1,7 +1,10 @@
 package dev.millrace.engine.runtime;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a run's memory alive while any thread works on it. Tasks pass only while the gate is open, and the last to
@@ -29,9 +32,23 @@ final class Gate {
         } catch (RuntimeException | Error failure) {
             onFailure.accept(failure);
         } finally {
-            if (state.decrementAndGet() == CLOSED) {
-                whenEmpty.run();
-            }
+            leave(null);
+        }
+    }
+
+    /** Lets a task that is inside stay until its work on a device has ended too. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Its failure is handed on.
+    void stayUntil(CompletableFuture<?> work) {
+        state.incrementAndGet();
+        work.whenComplete((_, failure) -> leave(failure instanceof CompletionException ? failure.getCause() : failure));
+    }
+
+    private void leave(@Nullable Throwable failure) {
+        if (failure != null) {
+            onFailure.accept(failure);
+        }
+        if (state.decrementAndGet() == CLOSED) {
+            whenEmpty.run();
         }
     }
 

@@ -28,6 +28,7 @@ final class Meter implements StepContext {
     private final LongAdder busyNs = new LongAdder();
     private final Map<String, Long> counts = new ConcurrentHashMap<>();
     private volatile Kernel.@Nullable Loaded kernel;
+    private volatile boolean abandonedInput;
 
     Meter(Stage stage, Flowing flow, Execution run) {
         this.stage = stage;
@@ -52,6 +53,15 @@ final class Meter implements StepContext {
         rowsIn.add(taken);
         rowsOut.add(made);
         busyNs.add(System.nanoTime() - sinceNs);
+    }
+
+    /** The stage wants no more of an input, so rows that it has not taken are not waiting for it. */
+    void abandonInput() {
+        abandonedInput = true;
+    }
+
+    boolean hasAbandonedInput() {
+        return abandonedInput;
     }
 
     void watch(Kernel.Loaded loaded) {

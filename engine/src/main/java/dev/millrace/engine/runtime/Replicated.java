@@ -1,23 +1,36 @@
 package dev.millrace.engine.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.batch.Signal;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.plan.Flowing;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Spreads the batches of a stateless stage over its lanes, and puts the results back in order. */
 final class Replicated {
-    private final BiFunction<Batch, Lane, Outcome> work;
+    /** A stage's work on one batch. */
+    interface Work {
+        /** Is called on the lane, and borrows the batch until it has given the outcome of each part, in order. */
+        CompletableFuture<List<Outcome>> start(Batch batch, Lane lane);
+
+        static Work atOnce(BiFunction<Batch, Lane, Outcome> work) {
+            return (batch, lane) -> CompletableFuture.completedFuture(List.of(work.apply(batch, lane)));
+        }
+    }
+
+    private final Work work;
     private final Meter meter;
     private final Gate gate;
 
-    /** {@code work} borrows the batch, and is called on the lane. */
-    Replicated(BiFunction<Batch, Lane, Outcome> work, Meter meter, Gate gate) {
+    Replicated(Work work, Meter meter, Gate gate) {
         this.work = work;
         this.meter = meter;
         this.gate = gate;
@@ -54,22 +67,34 @@ final class Replicated {
             return Flux.just(signal);
         }
         return Mono.<List<Signal>>create(result -> {
-                    Lane lane = Lane.leastBusy(meter.stage().lanes());
-                    lane.submit(() -> gate.run(() -> result.success(apply(batch, lane))));
+                    Lane lane = laneFor(batch);
+                    lane.submit(() ->
+                            gate.run(() -> gate.stayUntil(apply(batch, lane).thenAccept(result::success))));
                 })
                 .flatMapIterable(signals -> signals);
     }
 
-    private List<Signal> apply(Batch batch, Lane lane) {
+    private Lane laneFor(Batch batch) {
+        List<Lane> lanes = meter.stage().lanes();
+        Lane free = Lane.leastBusy(lanes);
+        return meter.stage().isOffloaded() ? batch.deviceCopies().laneAmong(lanes, free) : free;
+    }
+
+    private CompletableFuture<List<Signal>> apply(Batch batch, Lane lane) {
         long startNs = System.nanoTime();
-        try {
-            Outcome outcome = work.apply(batch, lane);
-            meter.record(batch.rows(), outcome.good().rows(), startNs);
-            return outcome.toSignals(meter.flow().badRowsInPlace());
-        } catch (RuntimeException problem) {
-            return List.of(meter.failure(problem));
-        } finally {
-            batch.release();
-        }
+        return CompletableFuture.completedFuture(batch)
+                .thenCompose(_ -> work.start(batch, lane))
+                .thenApply(outcomes -> {
+                    List<Signal> signals = new ArrayList<>();
+                    long made = 0;
+                    for (Outcome outcome : outcomes) {
+                        made += outcome.good().rows();
+                        signals.addAll(outcome.toSignals(meter.flow().badRowsInPlace()));
+                    }
+                    meter.record(batch.rows(), made, startNs);
+                    return signals;
+                })
+                .exceptionally(wrapped -> List.of(meter.failure(requireNonNull(wrapped.getCause()))))
+                .whenComplete((_, _) -> batch.release());
     }
 }

@@ -3,19 +3,22 @@ package dev.millrace.engine.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.Batch;
-import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.Signal;
 import dev.millrace.engine.data.Schema;
-import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.device.Accelerator;
+import dev.millrace.engine.device.Session;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.SinkStep;
 import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.TransformStep;
+import dev.millrace.engine.plan.Chain;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BiFunction;
 import reactor.core.publisher.Flux;
 
 /** Builds the Reactor pipeline of a plan, and holds its moving parts. */
@@ -26,6 +29,7 @@ final class Wiring {
     private final List<SourceDriver> sources = new CopyOnWriteArrayList<>();
     private final List<SinkDriver> sinks = new CopyOnWriteArrayList<>();
     private final List<ChainRunner> chains = new ArrayList<>();
+    private final Map<Accelerator, Session> sessions = new HashMap<>();
 
     Wiring(Execution run, Gate gate) {
         this.run = run;
@@ -36,11 +40,15 @@ final class Wiring {
     void start(List<Meter> meters) {
         int[] readers = new int[meters.size()];
         meters.forEach(meter -> meter.stage().inputs().forEach(edge -> readers[edge.from()]++));
+        boolean offloads = meters.stream().anyMatch(meter -> meter.stage().isOffloaded());
         List<Flux<Signal>> outputs = new ArrayList<>();
         for (Meter meter : meters) {
             List<Flux<Signal>> inputs = meter.stage().inputs().stream()
                     .map(edge -> project(
                             outputs.get(edge.from()), meters.get(edge.from()).output(), edge.schema()))
+                    .map(input ->
+                            offloads && !meter.stage().isOffloaded() ? input.map(Wiring::withoutDeviceCopies) : input)
+                    .map(input -> input.doOnCancel(meter::abandonInput))
                     .toList();
             outputs.add(connect(meter, inputs, readers[outputs.size()]));
         }
@@ -61,16 +69,34 @@ final class Wiring {
             case OperatorStep step ->
                 new OperatorDriver(step.open(meter), meter, readers, gate).connect(inputs, run::fail);
             case TransformStep step ->
-                replicate((batch, _) -> step.apply(batch, meter), meter, inputs.getFirst(), readers);
-            case RowStep _ -> {
-                chains.add(new ChainRunner(requireNonNull(meter.stage().chain()), meter));
-                yield replicate(chains.getLast()::apply, meter, inputs.getFirst(), readers);
-            }
+                replicate(
+                        Replicated.Work.atOnce((batch, _) -> step.apply(batch, meter)),
+                        meter,
+                        inputs.getFirst(),
+                        readers);
+            case RowStep _ ->
+                replicate(load(requireNonNull(meter.stage().chain()), meter), meter, inputs.getFirst(), readers);
         };
     }
 
-    private Flux<Signal> replicate(
-            BiFunction<Batch, Lane, Outcome> work, Meter meter, Flux<Signal> input, int readers) {
+    private Replicated.Work load(Chain chain, Meter meter) {
+        if (meter.device() instanceof Accelerator device) {
+            return new OffloadRunner(chain, meter, sessions.computeIfAbsent(device, Accelerator::open));
+        }
+        chains.add(new ChainRunner(chain, meter));
+        return Replicated.Work.atOnce(chains.getLast()::apply);
+    }
+
+    /** A batch that waits on the host must not keep a device's memory. */
+    private static Signal withoutDeviceCopies(Signal signal) {
+        Signal bare = signal instanceof Batch batch
+                ? batch.withColumns(batch.columns().stream().map(Column::share).toList())
+                : signal;
+        signal.release();
+        return bare;
+    }
+
+    private Flux<Signal> replicate(Replicated.Work work, Meter meter, Flux<Signal> input, int readers) {
         Flux<Signal> results = new Replicated(work, meter, gate).connect(input);
 
         return !meter.flow().relayed()
@@ -106,5 +132,6 @@ final class Wiring {
     /** Releases the kernels' memory. No task may be running. */
     void close() {
         chains.forEach(ChainRunner::close);
+        sessions.values().forEach(Session::close);
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.lanes.cpu;
 import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Kernel;
 import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.device.Unit;
 import dev.millrace.engine.ir.Program;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,15 @@ final class CpuDevice implements Device {
     @Override
     public List<Lane> lanes() {
         return lanes;
+    }
+
+    @Override
+    public List<Unit> units() {
+        String model =
+                System.getProperty("os.arch") + " core" + (Simd.BITS == 0 ? "" : " with " + Simd.BITS + "-bit vectors");
+        return lanes.stream()
+                .map(lane -> new Unit(lane.toString(), model, List.of(lane), Long.MAX_VALUE))
+                .toList();
     }
 
     @Override

@@ -1,0 +1,69 @@
+package dev.millrace.lanes.cuda;
+
+import static jcuda.driver.JCudaDriver.cuMemcpyHtoDAsync;
+import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
+import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
+
+import dev.millrace.engine.memory.Buffer;
+import dev.millrace.engine.memory.Pool;
+import dev.millrace.lanes.cuda.code.CudaCode;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
+
+/** What one run holds on one GPU, for all of its streams: a pool of memory, modules and constants. */
+final class Tenancy implements AutoCloseable {
+    final Pool pool;
+
+    private final Gpu gpu;
+    private final Map<String, CUmodule> modules = new ConcurrentHashMap<>();
+    private final Map<CudaCode, Buffer> constants = new ConcurrentHashMap<>();
+
+    Tenancy(Gpu gpu) {
+        this.gpu = gpu;
+        long budgetBytes = gpu.unit().memoryBytes();
+        pool = new Pool(budgetBytes, budgetBytes / 8, gpu);
+        gpu.join(this);
+    }
+
+    CUfunction function(String source, String name) {
+        CUmodule module = modules.computeIfAbsent(source, gpu::load);
+        CUfunction function = new CUfunction();
+        gpu.call(() -> cuModuleGetFunction(function, module, name));
+        return function;
+    }
+
+    /** The address of a program's constants. The first stream to ask uploads them, and waits, as others read them too. */
+    long constants(CudaCode code, CUstream stream) {
+        return code.constantBytes() == 0
+                ? 0
+                : constants
+                        .computeIfAbsent(code, _ -> upload(code, stream))
+                        .memory()
+                        .address();
+    }
+
+    private Buffer upload(CudaCode code, CUstream stream) {
+        Buffer target = pool.allocate(code.constantBytes());
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment packed = arena.allocate(code.constantBytes());
+            code.copyConstantsTo(packed);
+            gpu.call(() -> cuMemcpyHtoDAsync(
+                    Address.onDevice(target.memory()), new Address(packed), packed.byteSize(), stream));
+            gpu.call(() -> cuStreamSynchronize(stream));
+        }
+        return target;
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+        gpu.release(() -> modules.values().forEach(JCudaDriver::cuModuleUnload));
+        gpu.leave(this);
+    }
+}

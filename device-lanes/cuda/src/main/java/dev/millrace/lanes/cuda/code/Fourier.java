@@ -1,0 +1,99 @@
+package dev.millrace.lanes.cuda.code;
+
+import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * A Stockham transform of any length, with one block to a line. Its stages go back and forth between two arrays, which
+ * are in shared memory where they fit.
+ */
+final class Fourier {
+    private static final long SHARED_BYTES = 48 << 10;
+
+    private final Node node;
+    private final int length;
+    private final int lines;
+    private final String type;
+
+    Fourier(Node node) {
+        this.node = node;
+        length = node.source(0).shape().dim(-1);
+        lines = node.source(0).type().size() / length;
+        type = Scalars.type(node.element());
+    }
+
+    /** The roots of unity, with real and imaginary parts side by side. */
+    Tensor twiddles() {
+        return Tensor.ofDoubles(Type.of(node.element(), length, 2), i -> {
+            int turn = i / 2;
+            double angle = -2 * Math.PI * turn / length;
+            double part = i % 2 == 0 ? Math.cos(angle) : Math.sin(angle);
+            return 4L * turn % length == 0 ? Math.rint(part) : part;
+        });
+    }
+
+    /** Gives the threads for a row. */
+    long write(Body body, Slot twiddles, Function<Type, Slot> scratch, Slot target) {
+        long threads = Collectives.spread(body, lines, Prelude.BLOCK);
+        body.read.add(twiddles);
+        if (4L * length * node.element().bytes() <= SHARED_BYTES) {
+            body.line("__shared__ %s work[%s];", type, 4 * length);
+        } else {
+            Slot work = scratch.apply(Type.of(node.element(), lines, 4, length));
+            body.written.add(work);
+            body.line("%s* work = &%s;", type, work.at("i * " + 4 * length));
+        }
+        body.line("const i32 n = %s;\n%s *from = work, *to = work + 2 * n, *spare;", length, type);
+        body.block(
+                "for (i32 o = member; o < n; o += BLOCK)",
+                () -> body.line(
+                        "from[o] = %s, from[n + o] = 0;",
+                        body.value(node.source(0), body.declare("i32", "i * n + o"))));
+        for (int done = 1; done < length; done *= radix(length / done)) {
+            stage(body, twiddles, done, radix(length / done));
+        }
+        int bins = length / 2 + 1;
+        body.line("__syncthreads();");
+        body.block("for (i32 o = member; o < %s; o += BLOCK)".formatted(bins), () -> {
+            if (node.op().equals(new Op.Fft(true))) {
+                body.store(target, "i * " + bins + " + o", "from[o] * from[o] + from[n + o] * from[n + o]");
+            } else {
+                body.store(target, "2 * i * " + bins + " + o", "from[o]");
+                body.store(target, "(2 * i + 1) * " + bins + " + o", "from[n + o]");
+            }
+        });
+        return threads;
+    }
+
+    private static int radix(int rest) {
+        return rest % 4 == 0
+                ? 4
+                : IntStream.rangeClosed(2, rest)
+                        .filter(p -> rest % p == 0)
+                        .findFirst()
+                        .orElseThrow();
+    }
+
+    /** Joins {@code radix} transforms of length {@code done} into one. */
+    private void stage(Body body, Slot twiddles, int done, int radix) {
+        body.line("""
+                __syncthreads();
+                for (i32 o = member; o < n; o += BLOCK) {
+                  const i32 done = %s, radix = %s, span = done * radix;
+                  i32 at = o / span * done + o %% done, turn = 0;
+                  %3$s re = from[at], im = from[n + at];
+                  for (i32 r = 1; r < radix; r++) {
+                    at += n / radix, turn = (turn + o) %% span;
+                    const %3$s* w = %4$s + 2 * (turn * (n / span));
+                    re = fma(from[at], w[0], fma(-from[n + at], w[1], re));
+                    im = fma(from[at], w[1], fma(from[n + at], w[0], im));
+                  }
+                  to[o] = re, to[n + o] = im;
+                }
+                spare = from, from = to, to = spare;""", done, radix, type, twiddles.name());
+    }
+}

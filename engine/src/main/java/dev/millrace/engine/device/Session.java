@@ -1,0 +1,11 @@
+package dev.millrace.engine.device;
+
+/** All that one run holds on an accelerator. Several lanes use it at once. */
+public interface Session extends AutoCloseable {
+    /** The same queue each time for one lane. */
+    WorkQueue queue(Lane lane);
+
+    /** Frees everything, released or not. No work is under way by then. */
+    @Override
+    void close();
+}
