@@ -1,4 +1,4 @@
-# Shared by ./millrace and perf/run. Expects $root, the checkout.
+# Shared by ./millrace and the scripts in perf and .ci. Expects $root, the checkout.
 
 jvm_flags=(--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED
   --add-opens java.base/java.nio=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow)

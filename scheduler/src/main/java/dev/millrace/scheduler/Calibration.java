@@ -40,16 +40,22 @@ import java.util.stream.Stream;
 final class Calibration {
     private static final Schema ROW = Schema.of("x", "f32[256]");
     private static final Map<String, Tensor> CONSTANTS =
-            Map.of("weights", Tensor.ofDoubles(Type.of(DType.F32, 64, 128), Math::sin));
+            Map.of("weights", Tensor.ofDoubles(Type.of(DType.F32, 256, 256), Math::sin));
 
     /** A trial grows until it takes this long, or is as large as a batch gets. */
     private static final long TRIAL_NS = 5_000_000;
 
     private static final int MOST_ROWS = 4096;
+
+    /** A run's batches seldom lie in the cache, so the trial of streaming is larger than a CPU's cache. */
+    private static final int STREAMED_ROWS = 16 * MOST_ROWS;
+
     private static final int TRIALS = 5;
 
     /** How long the JIT compiler is given for a CPU's vector kernel. */
     private static final long WARM_UP_NS = 2_000_000_000L;
+
+    private static final long SCALAR_WARM_UP_NS = 300_000_000;
 
     private static final Map<String, Rates> KNOWN = new ConcurrentHashMap<>();
 
@@ -62,11 +68,11 @@ final class Calibration {
         this.device = device;
         this.lane = lane;
         this.pool = pool;
-        Column column = Column.allocate(pool, ROW.type(0), MOST_ROWS);
-        for (int i = 0; i < MOST_ROWS * ROW.type(0).size(); i++) {
+        Column column = Column.allocate(pool, ROW.type(0), STREAMED_ROWS);
+        for (int i = 0; i < STREAMED_ROWS * ROW.type(0).size(); i++) {
             column.data().setAtIndex(JAVA_FLOAT, i, (i % 61 - 30.5f) / 16);
         }
-        rows = new Batch(MOST_ROWS, List.of(column), Places.counting("row", 0));
+        rows = new Batch(STREAMED_ROWS, List.of(column), Places.counting("row", 0));
     }
 
     /** Measures on first use, and keeps the result on disk for every unit of the same model. */
@@ -94,9 +100,8 @@ final class Calibration {
         for (Cost.Kind kind : Cost.Kind.values()) {
             Program program = Program.of(List.of(Lowering.lower(Expr.parse(kind.probe), Lowering.inputs(ROW), CONSTANTS)
                     .node()));
-            Timing timing = device instanceof Accelerator remote
-                    ? timeRemote(remote, program)
-                    : timeLocal(program, kind != Cost.Kind.SCALAR);
+            Timing timing =
+                    device instanceof Accelerator remote ? timeRemote(remote, program) : timeLocal(program, kind);
             workNs.put(kind, timing.rowNs() / Cost.of(program).amount(kind));
             batchNs = Math.min(batchNs, timing.batchNs());
         }
@@ -118,16 +123,21 @@ final class Calibration {
         }
     }
 
-    private Timing timeLocal(Program program, boolean hasVectorForm) {
+    private Timing timeLocal(Program program, Cost.Kind kind) {
         try (Kernel.Loaded kernel = device.compile(program).load(pool, MOST_ROWS)) {
             Consumer<Batch> run = batch -> kernel.run(batch, lane).forEach(Column::release);
             long startNs = System.nanoTime();
-            while (hasVectorForm && kernel.vectorShare() < 0.5 && System.nanoTime() - startNs < WARM_UP_NS) {
+            boolean scalar = kind == Cost.Kind.SCALAR;
+            while (System.nanoTime() - startNs
+                    < (scalar ? SCALAR_WARM_UP_NS : kernel.vectorShare() < 0.5 ? WARM_UP_NS : 0)) {
                 fastestNs(run, MOST_ROWS / 16);
                 // The compiler needs a core too.
-                LockSupport.parkNanos(kernel.vectorShare() == 0 ? 4 * TRIAL_NS : 0);
+                LockSupport.parkNanos(!scalar && kernel.vectorShare() == 0 ? 4 * TRIAL_NS : 0);
             }
-            return time(run);
+            Timing timing = time(run);
+            return kind != Cost.Kind.STREAM
+                    ? timing
+                    : new Timing(timing.batchNs(), (double) fastestNs(run, STREAMED_ROWS) / STREAMED_ROWS);
         }
     }
 

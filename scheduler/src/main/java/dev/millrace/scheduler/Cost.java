@@ -14,14 +14,14 @@ import java.util.stream.Stream;
 record Cost(Map<Kind, Double> amounts, long operations) {
     /** The kinds of work whose rates differ, each with a small program that does little else. */
     enum Kind {
-        STREAM("bytes streamed", "x + 1"),
+        STREAM("bytes read", "x + 1"),
         ARITHMETIC(
                 "arithmetic",
                 "sum(((((x * x + x) * x + 2) * x + 3) * x + 4) * (x - 5) + abs(x) * (x + 6) - (x - 7) * (x + 8))"),
         TRANSCENDENTAL("exp, log, tanh", "sum(tanh(x) + exp(x) + log(abs(x)))"),
-        PRODUCT("multiply-adds", "reshape(x, [4, 64]) @ weights"),
+        PRODUCT("multiply-adds", "x @ weights"),
         TRANSFORM("FFT steps", "power_spectrum(x)"),
-        SCALAR("irregular", "x[i32(x * 60)]");
+        SCALAR("irregular", "argmax(cumsum(x[i32(x * 60)]))");
 
         final String title;
         final String probe;
@@ -36,6 +36,9 @@ record Cost(Map<Kind, Double> amounts, long operations) {
             EnumSet.of(Fn.EXP, Fn.LOG, Fn.LOG1P, Fn.SIN, Fn.COS, Fn.TANH, Fn.ERF, Fn.POW, Fn.ATAN2);
     private static final Set<Fn> DIVISIONS = EnumSet.of(Fn.FLOOR_DIV, Fn.MOD);
     private static final int OPERATIONS_PER_TRANSCENDENTAL = 16;
+
+    /** A written line is first fetched, and later written back or handed to another core. */
+    private static final double READS_PER_WRITE = 3;
 
     /** Amounts are counted on 32-bit elements, so work on 64 bits counts twice. */
     static Cost of(Program program) {
@@ -54,8 +57,8 @@ record Cost(Map<Kind, Double> amounts, long operations) {
                     : kind == Kind.TRANSCENDENTAL ? OPERATIONS_PER_TRANSCENDENTAL * count : count;
         }
         program.outputs()
-                .forEach(output ->
-                        amounts.merge(Kind.STREAM, (double) output.type().bytes(), Double::sum));
+                .forEach(output -> amounts.merge(
+                        Kind.STREAM, READS_PER_WRITE * output.type().bytes(), Double::sum));
         return new Cost(amounts, operations);
     }
 

@@ -113,11 +113,22 @@ public final class Explanation {
 
     private static String copies(Stage stage, Chain chain) {
         Copies copies = stage.copies();
-        return "up " + columns(copies.uploaded()) + " (" + Messages.count(uploadedBytes(stage), "byte")
-                + " a row), as it reads what is not yet there; down " + columns(copies.downloaded()) + " ("
-                + Messages.count(downloadedBytes(stage), "byte") + " a row), as later steps need that elsewhere"
-                + (chain.dropsRows() ? ", and a byte a row that says which rows are kept or bad" : "")
-                + (copies.resident().isEmpty() ? "" : "; left on the device: " + columns(copies.resident()));
+        List<String> facts = new ArrayList<>();
+        if (!copies.uploaded().isEmpty()) {
+            facts.add("up " + columns(copies.uploaded()) + " (" + Messages.count(uploadedBytes(stage), "byte")
+                    + " a row), which it reads");
+        }
+        if (!copies.downloaded().isEmpty()) {
+            facts.add("down " + columns(copies.downloaded()) + " (" + Messages.count(downloadedBytes(stage), "byte")
+                    + " a row), which later steps need elsewhere");
+        }
+        if (chain.dropsRows()) {
+            facts.add("down a byte a row, which says whether it is kept or bad");
+        }
+        if (!copies.resident().isEmpty()) {
+            facts.add("left on the device: " + columns(copies.resident()));
+        }
+        return facts.isEmpty() ? "none" : String.join("; ", facts);
     }
 
     private static List<String> visible(Collection<String> names) {
@@ -129,7 +140,7 @@ public final class Explanation {
         if (shown.size() < names.size()) {
             shown.add(Messages.count(names.size() - shown.size(), "internal column"));
         }
-        return shown.isEmpty() ? "nothing" : Messages.list(shown);
+        return Messages.list(shown);
     }
 
     private String describe(int index, Stage stage) {

@@ -2,7 +2,7 @@ package dev.millrace.engine.device;
 
 /** All that one run holds on an accelerator. Several lanes use it at once. */
 public interface Session extends AutoCloseable {
-    /** The same queue each time for one lane. */
+    /** The queue of a lane, which keeps its state from one call to the next. */
     WorkQueue queue(Lane lane);
 
     /** Frees everything, released or not. No work is under way by then. */

@@ -43,7 +43,7 @@ final class CopiesTest {
                 .map("y", "max(tanh(exp(sin(x))))")
                 .select("y");
         assertThat(engine.explain(flow.write(Sinks.discard()).pipeline()).toString())
-                .contains("up i (8 bytes a row)", "left on the device: x", "down y");
+                .contains("runs on   trace:0", "up i (8 bytes a row)", "left on the device: x", "down y");
         // Explaining may have measured the device.
         TracingProvider.EVENTS.clear();
         engine.run(flow.pipeline()).await();

@@ -136,6 +136,8 @@ final class KernelTest {
                         "a @ w",
                         "relu(a[0] @ transpose(t) + 1) @ t",
                         "a @ b",
+                        "w @ transpose(w) + a[0, 0, 0]",
+                        "w @ t * a[0, 0, 0]",
                         "a @ ws",
                         "t @ (b + 1)",
                         "a[1, 0] @ w[:, ::-1]",

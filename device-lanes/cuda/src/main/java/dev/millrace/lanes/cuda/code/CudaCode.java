@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.device.Accelerator;
-import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.ir.Program;
 import dev.millrace.engine.memory.Pool;
@@ -50,8 +49,8 @@ public final class CudaCode implements Accelerator.Code {
             listing.append("KERNEL(" + name + ") {\n");
             slots(draft).forEach(slot -> listing.append(declaration(slot)));
             listing.append(draft.body()).append("}\n");
-            Node product = draft.product();
-            launches.add(new Launch(name, draft.threadsPerRow(), product == null ? null : gemm(product, drafts.homes)));
+            Drafts.Product product = draft.product();
+            launches.add(new Launch(name, draft.threadsPerRow(), product == null ? null : gemm(product)));
         }
     }
 
@@ -88,7 +87,7 @@ public final class CudaCode implements Accelerator.Code {
         }
     }
 
-    private long offset(@Nullable Slot slot) {
+    private long offset(Slot slot) {
         return requireNonNull(offsets.get(slot));
     }
 
@@ -102,16 +101,16 @@ public final class CudaCode implements Accelerator.Code {
                 .formatted(Scalars.storedType(slot.type().element()), slot.name(), address);
     }
 
-    private Gemm gemm(Node node, Map<Node, Slot> homes) {
-        Op.MatMul product = (Op.MatMul) node.op();
+    private Gemm gemm(Drafts.Product product) {
+        Op.MatMul sizes = (Op.MatMul) product.node().op();
         return new Gemm(
-                product.batch() * product.m(),
-                product.k(),
-                product.n(),
-                offset(homes.get(node.source(0))),
-                offset(homes.get(Gemm.weights(node))),
-                Gemm.isTransposed(node),
-                offset(homes.get(node)));
+                sizes.batch() * sizes.m(),
+                sizes.k(),
+                sizes.n(),
+                offset(product.left()),
+                offset(product.weights()),
+                Gemm.isTransposed(product.node()),
+                offset(product.result()));
     }
 
     public String source() {

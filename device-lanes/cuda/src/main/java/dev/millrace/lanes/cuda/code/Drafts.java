@@ -1,5 +1,7 @@
 package dev.millrace.lanes.cuda.code;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.ir.Node;
@@ -22,11 +24,14 @@ final class Drafts {
     private static final int LONGEST_BODY = 16_000;
 
     /** One kernel; with a {@code product} if cuBLAS can stand in for it. */
-    record Draft(Body body, long threadsPerRow, @Nullable Node product) {}
+    record Draft(Body body, long threadsPerRow, @Nullable Product product) {}
+
+    /** A product with constant weights, and where its parts lie. */
+    record Product(Node node, Slot left, Slot weights, Slot result) {}
 
     final List<Draft> kernels = new ArrayList<>();
     final Map<Slot, Tensor> constants = new LinkedHashMap<>();
-    final Map<Node, Slot> homes = new HashMap<>();
+    private final Map<Node, Slot> homes = new HashMap<>();
 
     /** The last kernel, while it is element-wise and may take more. */
     private @Nullable Draft open;
@@ -77,12 +82,12 @@ final class Drafts {
 
     private void compute(Node node, Slot home) {
         switch (node.op()) {
-            case Op.Reduce reduce -> alone(body -> Collectives.reduce(body, node, reduce, home), null);
-            case Op.Scan _ -> alone(body -> Collectives.scan(body, node, home), null);
-            case Op.SelectK _ -> alone(body -> Collectives.selectK(body, node, home), null);
+            case Op.Reduce reduce -> alone(body -> Collectives.reduce(body, node, reduce, home));
+            case Op.Scan _ -> alone(body -> Collectives.scan(body, node, home));
+            case Op.SelectK _ -> alone(body -> Collectives.selectK(body, node, home));
             case Op.Fft _ -> {
                 Fourier transform = new Fourier(node);
-                alone(body -> transform.write(body, constant(transform.twiddles()), this::scratch, home), null);
+                alone(body -> transform.write(body, constant(transform.twiddles()), this::scratch, home));
             }
             case Op.Concat(int axis) -> {
                 int outer = node.shape().axes(0, axis).size();
@@ -103,21 +108,26 @@ final class Drafts {
 
     /** A graph replays cuBLAS with the addresses that it was captured with, so both sides stay in scratch space. */
     private void multiply(Node product) {
-        Node left = product.source(0);
-        Slot home = homes.get(left);
-        if (home == null || home.kind() != Slot.Kind.SCRATCH) {
-            home = scratch(left.type());
-            map(left, home, "i");
-            homes.put(left, home);
+        Node operand = product.source(0);
+        Slot home = homes.get(operand);
+        Slot left = home != null && home.kind() == Slot.Kind.SCRATCH ? home : scratch(operand.type());
+        if (!left.equals(home)) {
+            map(operand, left, "i");
         }
         Slot result = scratch(product.type());
-        alone(body -> begin(body, product, result, "i"), product);
+        Body body = new Body(node -> node.equals(operand) ? left : homes.get(node));
+        body.read.add(left);
+        kernels.add(new Draft(
+                body,
+                begin(body, product, result, "i"),
+                new Product(product, left, requireNonNull(homes.get(Gemm.weights(product))), result)));
+        open = null;
         homes.put(product, result);
     }
 
-    private void alone(ToLongFunction<Body> write, @Nullable Node product) {
+    private void alone(ToLongFunction<Body> write) {
         Body body = new Body(homes::get);
-        kernels.add(new Draft(body, write.applyAsLong(body), product));
+        kernels.add(new Draft(body, write.applyAsLong(body), null));
         open = null;
     }
 
@@ -142,7 +152,7 @@ final class Drafts {
             }
             body.truncate(before);
         }
-        alone(body -> begin(body, node, target, index), null);
+        alone(body -> begin(body, node, target, index));
         open = kernels.getLast();
     }
 }
