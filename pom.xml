@@ -16,6 +16,8 @@
     <module>operators/core</module>
     <module>operators/files</module>
     <module>operators/arrow</module>
+    <module>operators/onnx</module>
+    <module>operators/onnxruntime</module>
     <module>scheduler</module>
     <module>device-lanes/cpu</module>
     <module>apps/dsl</module>
@@ -25,6 +27,7 @@
     <module>perf/millrace</module>
     <module>perf/onnxruntime</module>
     <module>perf/reactor</module>
+    <module>perf/models</module>
     <module>perf/pekko</module>
     <module>perf/jtransforms</module>
   </modules>
@@ -105,7 +108,10 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
-        <configuration><argLine>${jvm.flags}</argLine></configuration>
+        <configuration>
+          <argLine>${jvm.flags}</argLine>
+          <environmentVariables><ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY></environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -11,6 +11,7 @@
   <description>Short programs on the public API</description>
 
   <dependencies>
+    <dependency><groupId>dev.millrace</groupId><artifactId>millrace-onnx</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace</artifactId><version>${project.version}</version></dependency>
   </dependencies>
 </project>

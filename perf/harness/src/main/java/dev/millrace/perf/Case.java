@@ -25,7 +25,25 @@ record Case(String name, String unit, List<String> systems, Map<String, Double> 
                     "spectrum",
                     "frames/s",
                     List.of("millrace", "millrace-heap", "jtransforms"),
-                    Map.of("jtransforms", 3.0)));
+                    Map.of("jtransforms", 3.0)),
+            new Case(
+                    "mlp",
+                    "rows/s",
+                    List.of("millrace", "onnxruntime"),
+                    Map.of("onnxruntime", 0.9),
+                    Map.of("millrace", "models")),
+            new Case(
+                    "digits",
+                    "rows/s",
+                    List.of("millrace", "onnxruntime"),
+                    Map.of("onnxruntime", 2.0),
+                    Map.of("millrace", "models")),
+            new Case(
+                    "voice",
+                    "rows/s",
+                    List.of("millrace", "onnxruntime"),
+                    Map.of("onnxruntime", 3.0),
+                    Map.of("millrace", "models")));
 
     Case(String name, String unit, List<String> systems, Map<String, Double> targets) {
         this(name, unit, systems, targets, Map.of());
