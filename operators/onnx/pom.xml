@@ -12,5 +12,7 @@
 
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-engine</artifactId><version>${project.version}</version></dependency>
+    <!-- Brings the classes of the ONNX file format. -->
+    <dependency><groupId>org.tribuo</groupId><artifactId>tribuo-util-onnx</artifactId><version>4.3.2</version></dependency>
   </dependencies>
 </project>

@@ -12,5 +12,7 @@
 
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-engine</artifactId><version>${project.version}</version></dependency>
+    <!-- The next version sends telemetry from Linux by default. -->
+    <dependency><groupId>com.microsoft.onnxruntime</groupId><artifactId>onnxruntime</artifactId><version>1.28.0</version></dependency>
   </dependencies>
 </project>

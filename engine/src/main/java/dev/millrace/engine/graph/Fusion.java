@@ -11,12 +11,16 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.expr.Lowering;
 import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import dev.millrace.engine.ir.Program;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,9 +55,27 @@ public final class Fusion {
     }
 
     void compute(RowStep.Entry entry, Map<String, Tensor> constants) {
-        String name = entry.column();
+        columns.put(entry.column(), lower(entry, constants));
+    }
+
+    void model(RowStep.Model model) {
+        SequencedMap<String, Node> inputs = new LinkedHashMap<>();
+        model.inputs().forEach(entry -> inputs.put(entry.column(), lower(entry, model.constants())));
+        List<Node> values = List.copyOf(inputs.values());
+        Iterator<Node> results = Program.of(
+                        Stream.concat(model.outputs().values().stream(), model.faults().values().stream())
+                                .toList())
+                .rewrite(node -> node.op() instanceof Op.Input(int position) ? values.get(position) : node)
+                .outputs()
+                .iterator();
+        model.outputs().keySet().forEach(name -> columns.put(name, results.next()));
+        model.faults().keySet().forEach(reason -> check(reason, results.next(), inputs));
+    }
+
+    private Node lower(RowStep.Entry entry, Map<String, Tensor> constants) {
+        String name = entry.column().replace(Schema.HIDDEN, "");
         try {
-            columns.put(name, lower(entry.value(), constants, " in " + Messages.quote(name)));
+            return lower(entry.value(), constants, " in " + Messages.quote(name));
         } catch (PipelineException problem) {
             throw new PipelineException("computing " + Messages.quote(name) + ": " + problem.getMessage())
                     .near(entry.line());
@@ -83,9 +105,13 @@ public final class Fusion {
         lowered.faults().forEach((fault, mask) -> {
             Map<String, Node> inputs = new LinkedHashMap<>();
             expr.names().stream().filter(columns::containsKey).forEach(name -> inputs.put(name, column(name)));
-            checks.add(new Check(step, fault.reason() + where, passes == null ? mask : passes.and(mask), inputs));
+            check(fault.reason() + where, mask, inputs);
         });
         return lowered.node();
+    }
+
+    private void check(String reason, Node fails, Map<String, Node> inputs) {
+        checks.add(new Check(step, reason, passes == null ? fails : passes.and(fails), inputs));
     }
 
     public Schema schema() {

@@ -4,10 +4,14 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.error.Origin;
 import dev.millrace.engine.expr.Expr;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.model.ModelStep;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -61,6 +65,42 @@ public sealed interface RowStep extends Step {
                 }
             }
             return List.copyOf(live.reversed());
+        }
+    }
+
+    /**
+     * Adds the columns of a model that was imported into the IR. Its nodes read the {@code inputs} by position.
+     *
+     * @param faults by reason, a scalar bool that holds in the rows which the model cannot take
+     */
+    record Model(
+            List<Entry> inputs,
+            Map<String, Tensor> constants,
+            SequencedMap<String, Node> outputs,
+            Map<String, Node> faults,
+            String runtime)
+            implements RowStep, ModelStep {
+        @Override
+        public void fuse(Fusion chain) {
+            chain.model(this);
+        }
+
+        @Override
+        public RowStep prune(Set<String> wanted) {
+            SequencedMap<String, Node> kept = new LinkedHashMap<>(outputs);
+            kept.keySet().retainAll(wanted);
+            return kept.isEmpty()
+                    ? new Compute(List.of(), constants)
+                    : new Model(inputs, constants, kept, faults, runtime);
+        }
+
+        @Override
+        public Set<String> needs(Schema input, Set<String> wanted) {
+            Set<String> needed = new HashSet<>(wanted);
+            if (needed.removeAll(outputs.keySet())) {
+                inputs.forEach(entry -> needed.addAll(entry.value().names()));
+            }
+            return needed;
         }
     }
 

@@ -38,13 +38,23 @@ public final class Program {
 
     /** Replaces each node, sources first, with what a rule makes of it. */
     public Program rewrite(UnaryOperator<Node> rule) {
-        IdentityHashMap<Node, Node> replaced = new IdentityHashMap<>();
+        return rewrite(Map.of(), rule);
+    }
+
+    /** Puts others in the place of some of its nodes. */
+    public Program substitute(Map<Node, Node> substitutes) {
+        return rewrite(substitutes, node -> node);
+    }
+
+    private Program rewrite(Map<Node, Node> substitutes, UnaryOperator<Node> rule) {
+        IdentityHashMap<Node, Node> replaced = new IdentityHashMap<>(substitutes);
         for (Node node : nodes) {
             List<Node> sources = node.sources().stream()
                     .map(source -> requireNonNull(replaced.get(source)))
                     .toList();
-            replaced.put(
-                    node, rule.apply(sources.equals(node.sources()) ? node : Node.of(node.op(), node.type(), sources)));
+            replaced.computeIfAbsent(
+                    node,
+                    _ -> rule.apply(sources.equals(node.sources()) ? node : Node.of(node.op(), node.type(), sources)));
         }
         return new Program(outputs.stream()
                 .map(output -> requireNonNull(replaced.get(output)))

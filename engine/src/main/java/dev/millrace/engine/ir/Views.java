@@ -77,14 +77,19 @@ public final class Views {
 
     /** Replaces the last axis with all its runs of a length: {@code [..., runs, length]}. */
     public static Node slide(Node node, int length) {
+        return windows(node, node.shape().rank() - 1, node.shape().dim(-1) - length + 1, 1, length, 1);
+    }
+
+    /**
+     * Replaces an axis with {@code count} windows that start {@code step} apart. Their entries, {@code dilation} apart,
+     * lie along a new last axis.
+     */
+    public static Node windows(Node node, int axis, int count, int step, int length, int dilation) {
         int rank = node.shape().rank();
         long[] strides = Arrays.copyOf(strides(node), rank + 1);
-        strides[rank] = strides[rank - 1];
-        return view(
-                node.base(),
-                node.shape().splice(rank - 1, rank, node.shape().dim(-1) - length + 1, length),
-                offset(node),
-                strides);
+        strides[rank] = strides[axis] * dilation;
+        strides[axis] *= step;
+        return view(node.base(), node.shape().with(axis, count).splice(rank, rank, length), offset(node), strides);
     }
 
     /** Adds an axis of length 1. */
