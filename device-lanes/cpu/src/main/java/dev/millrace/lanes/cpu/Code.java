@@ -176,6 +176,12 @@ abstract sealed class Code permits ScalarCode, VectorCode {
         return keep(TypeKind.LONG);
     }
 
+    /** The integer {@code start + index * step}. */
+    int count(int start, int index, int step) {
+        out.iload(start).iload(index).loadConstant(step).imul().iadd();
+        return keep(TypeKind.INT);
+    }
+
     int shift(int pointer, long bytes) {
         push(new Address(pointer, bytes));
         return keep(TypeKind.LONG);

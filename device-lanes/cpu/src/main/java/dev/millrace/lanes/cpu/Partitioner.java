@@ -125,7 +125,9 @@ final class Partitioner {
     }
 
     private void product(Node node) {
-        List<Access> operands = node.sources().stream().map(this::dense).toList();
+        Node left = node.source(0);
+        List<Access> operands =
+                List.of(Walk.readsInPlace(node) ? read(left, Loop.Kind.PRODUCT) : dense(left), dense(node.source(1)));
         Loop loop = new Loop(Loop.Kind.PRODUCT, node.shape());
         loop.body.add(node);
         Draft pass = append(node.sources(), loop, node, operands);

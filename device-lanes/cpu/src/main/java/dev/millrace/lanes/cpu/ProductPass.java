@@ -11,30 +11,37 @@ final class ProductPass implements Pass {
     private final Access left;
     private final Access right;
     private final boolean shared;
-    private final ProductTile tile;
-    private final Supplier<Tiered> routine;
+    private final Walk walk;
+    private final ProductTile full;
+    private final Supplier<Tiered> fullRoutine;
+
+    /** For products with fewer lines than a full tile has. */
+    private final ProductTile thin;
+
+    private final Supplier<Tiered> thinRoutine;
 
     ProductPass(Node product, List<Access> operands, Loop epilogue, Routines routines) {
         shape = (Op.MatMul) product.op();
         left = operands.get(0);
         right = operands.get(1);
         shared = sharesRightOperand(product, operands);
-        tile = new ProductTile(
-                product, epilogue, shared && shape.m() == 1 ? left.slot().rowStride() : shape.k());
-        routine = routines.lazily(tile);
+        walk = Walk.of(product, left);
+        full = ProductTile.full(product, epilogue, walk, shared);
+        thin = full.thin();
+        fullRoutine = routines.lazily(full);
+        thinRoutine = routines.lazily(thin);
     }
 
-    /** Whether the left operands of consecutive rows form one tall matrix, to be multiplied by the same right one. */
+    /** Whether the left operands of all rows are multiplied by the same right one. */
     static boolean sharesRightOperand(Node product, List<Access> operands) {
-        Op.MatMul shape = (Op.MatMul) product.op();
-        boolean stacks = shape.m() == 1 || operands.get(0).slot().rowStride() == (long) shape.m() * shape.k();
-        return shape.batch() == 1 && operands.get(1).slot().rowStride() == 0 && stacks;
+        return ((Op.MatMul) product.op()).batch() == 1 && operands.get(1).slot().rowStride() == 0;
     }
 
     @Override
     public boolean run(long[] slots, int rows) {
-
-        int[] lengths = {shared ? Math.multiplyExact(rows, shape.m()) : shape.m(), shape.n(), shape.k()};
+        int[] lengths = full.lengths(walk.lengths(shared ? rows : 1));
+        ProductTile tile = full.fits(lengths) ? full : thin;
+        Tiered routine = (full.fits(lengths) ? fullRoutine : thinRoutine).get();
         long[] pointers = new long[tile.pointerCount()];
         int operands = tile.cursors.size();
         long width = left.element().bytes();
@@ -46,7 +53,7 @@ final class ProductPass implements Pass {
                 pointers[0] += matrix * shape.m() * shape.n() * width;
                 pointers[operands] = left.address(slots, row) + matrix * shape.m() * shape.k() * width;
                 pointers[operands + 1] = right.address(slots, row) + matrix * shape.k() * shape.n() * width;
-                vector = routine.get().run(tile, pointers, lengths, true);
+                vector = routine.run(tile, pointers, lengths, true);
             }
         }
         return vector;
@@ -60,6 +67,6 @@ final class ProductPass implements Pass {
     @Override
     public String listing() {
         return "for each row, " + left.slot() + " @ " + right.slot() + " as " + shape.batch() + " x [" + shape.m() + ","
-                + shape.k() + "] @ [" + shape.k() + "," + shape.n() + "]: " + tile.cursors + "\n" + tile.listing();
+                + shape.k() + "] @ [" + shape.k() + "," + shape.n() + "]: " + full.cursors + "\n" + full.listing();
     }
 }

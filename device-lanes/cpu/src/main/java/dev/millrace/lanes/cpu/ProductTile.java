@@ -1,38 +1,79 @@
 package dev.millrace.lanes.cpu;
 
 import dev.millrace.engine.data.DType;
+import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
  * A matrix product as a tile of totals that stay in registers while the inner axis is summed, and go through the
- * epilogue before they are stored. Tiles at the edges move back and overlap their neighbours, so none is partial. The
- * lengths are those of m, n and k.
+ * epilogue before they are stored. Tiles at the edges move back and overlap their neighbours, so none is partial, and
+ * all of a tile's addresses are constant distances from three pointers. The lengths are those of the walk, and then n.
  */
 final class ProductTile implements Blueprint {
-    final Cursors cursors;
+    /** Fewer lines than this leave too few independent totals, and load the right operand too often. */
+    private static final int FEWEST_LINES = 4;
 
+    /** Half of the vector registers. More are no faster, and make the routine slow to compile. */
+    private static final int TOTALS = Simd.BITS == 512 ? 16 : 8;
+
+    /** Tiles of rows are a multiple of this. */
+    private static final int MOST_ROWS = 8;
+
+    private static final int MOST_COLUMNS = 4;
+    private static final int REHEARSED_TERMS = 24;
+
+    final Cursors cursors;
     private final Node product;
     private final Loop epilogue;
-    private final long leftStride;
+    private final Walk walk;
     private final int n;
+    private final int bytes;
     private final int lanes;
 
-    ProductTile(Node product, Loop loop, long leftStride) {
+    /** The loop of the walk that a tile's lines lie along. */
+    private final int tiled;
+
+    private final int lines;
+
+    private ProductTile(Node product, Loop epilogue, Walk walk, int tiled, int lines) {
         this.product = product;
-        this.leftStride = leftStride;
+        this.epilogue = epilogue;
+        this.walk = walk;
+        this.tiled = tiled;
+        this.lines = lines;
         n = ((Op.MatMul) product.op()).n();
-        epilogue = asMatrix(loop);
         cursors = new Cursors(epilogue.accesses(), List.of(0, 1));
-        int width = product.element().bytes();
-        lanes = Simd.lanes(n, width, width);
+        bytes = product.element().bytes();
+        lanes = Simd.lanes(n, bytes, bytes);
+    }
+
+    /** The largest tile that suits a product. Its lines may belong to different rows if {@code acrossRows}. */
+    static ProductTile full(Node product, Loop loop, Walk walk, boolean acrossRows) {
+        int n = ((Op.MatMul) product.op()).n();
+        int bytes = product.element().bytes();
+        int vectors = Math.ceilDiv(n, Simd.lanes(n, bytes, bytes));
+        // Two vectors across are fastest, unless they would have to do a line of three as four.
+        int most = vectors == 3 ? FEWEST_LINES : TOTALS / Math.min(vectors, 2);
+        int last = walk.lines().size() - 1;
+        int tiled = acrossRows && walk.lines().get(last).length() < FEWEST_LINES ? 0 : last;
+        int lines = tiled == 0 && acrossRows
+                ? Math.min(most, MOST_ROWS)
+                : evenPart(walk.lines().get(tiled).length(), most);
+        return new ProductTile(product, asMatrix(loop, n), walk, tiled, lines);
+    }
+
+    /** The tile of one line. */
+    ProductTile thin() {
+        return new ProductTile(product, epilogue, walk, tiled, 1);
     }
 
     /** The loop over two axes: the lines of the result and their entries. What it loads is the same on each line. */
-    private Loop asMatrix(Loop loop) {
+    private static Loop asMatrix(Loop loop, int n) {
         Loop matrix = new Loop(loop.kind, loop.domain);
         loop.loads.forEach((node, access) -> matrix.loads.put(
                 node,
@@ -46,66 +87,135 @@ final class ProductTile implements Blueprint {
         return matrix;
     }
 
-    /** The vectors across a tile, chosen so that the tiles cover a line with little overlap. */
-    private int tileColumns(int width) {
-        int vectors = Math.ceilDiv(n, width);
-        return Math.ceilDiv(vectors, Math.ceilDiv(vectors, Simd.BITS == 512 && width > 1 ? 4 : 2));
+    /** The vectors across a tile. */
+    private int columns(int width) {
+        int totals = width == 1 ? TOTALS / 2 : TOTALS;
+        return evenPart(Math.ceilDiv(n, width), Math.clamp(totals / lines, 1, MOST_COLUMNS));
+    }
+
+    /** A size of part that covers a length with little overlap. */
+    private static int evenPart(int length, int most) {
+        return Math.ceilDiv(length, Math.ceilDiv(length, most));
+    }
+
+    int[] lengths(int[] ofWalk) {
+        int[] lengths = Arrays.copyOf(ofWalk, ofWalk.length + 1);
+        lengths[ofWalk.length] = n;
+        return lengths;
+    }
+
+    boolean fits(int[] lengths) {
+        return lengths[tiled] >= lines;
+    }
+
+    /** The entries of a line that one tile covers. */
+    private int span(int width) {
+        return Math.min(n, columns(width) * width);
     }
 
     @Override
     public void emit(Code code) {
-        int columns = tileColumns(code.lanes());
-        int lines = columns == 1 ? 8 : 4;
-        int zero = code.integer(0);
-        int m = code.lengthArgument(0);
-        int width = code.lengthArgument(1);
-        int k = code.lengthArgument(2);
         int[] results = cursors.arguments(code);
         int left = code.pointerArgument(cursors.size());
         int right = code.pointerArgument(cursors.size() + 1);
-        int bytes = product.element().bytes();
-        code.loop(zero, width, columns * code.lanes(), firstColumn -> {
-            int[] column = IntStream.range(0, columns)
-                    .map(j -> code.clamp(firstColumn, j * code.lanes(), width, code.lanes()))
-                    .toArray();
-            int[] rights = IntStream.of(column)
-                    .map(index -> code.advance(right, index, bytes))
-                    .toArray();
-            code.loop(zero, m, lines, firstLine -> {
-                int[] line = IntStream.range(0, lines)
-                        .map(i -> code.clamp(firstLine, i, m, 1))
-                        .toArray();
-                int[] lefts = IntStream.of(line)
-                        .map(index -> code.advance(left, index, leftStride * bytes))
-                        .toArray();
-                Code.Value[] totals = IntStream.range(0, lines * columns)
-                        .mapToObj(_ -> code.constant(product.element(), 0))
-                        .toArray(Code.Value[]::new);
-                code.loop(zero, k, 1, step -> accumulate(code, lefts, rights, step, totals));
-                for (int i = 0; i < lines; i++) {
-                    int[] start = cursors.advance(code, results, 0, line[i]);
-                    for (int j = 0; j < columns; j++) {
-                        Body body = new Body(epilogue, cursors, code, cursors.advance(code, start, 1, column[j]), 1);
-                        body.define(product, totals[i * columns + j]);
-                        Body.compute(List.of(body));
-                        body.store(body::write);
-                    }
-                }
-            });
+        int[] lengths = IntStream.rangeClosed(
+                        0, walk.lines().size() + walk.sums().size())
+                .map(code::lengthArgument)
+                .toArray();
+        int width = lengths[lengths.length - 1];
+        int span = span(code.lanes());
+        code.loop(code.integer(0), width, span, next -> {
+            int column = code.clamp(next, 0, width, span);
+            new Emission(code, lengths, code.advance(right, column, bytes), cursors.advance(code, results, 1, column))
+                    .lines(0, left, code.integer(0));
         });
     }
 
-    private void accumulate(Code code, int[] lefts, int[] rights, int step, Code.Value[] totals) {
-        DType type = product.element();
-        Code.Value[] across = IntStream.of(rights)
-                .mapToObj(right ->
-                        code.load(type, new Code.Address(code.advance(right, step, (long) n * type.bytes()), 0), 1))
-                .toArray(Code.Value[]::new);
-        for (int i = 0; i < lefts.length; i++) {
-            Code.Value factor = code.load(type, new Code.Address(code.advance(lefts[i], step, type.bytes()), 0), 0);
-            for (int j = 0; j < across.length; j++) {
-                Code.Value total = totals[i * across.length + j];
-                code.assign(total, code.apply(Fn.FMA, type, factor, across[j], total));
+    /** Writes the code for one strip of columns. */
+    private final class Emission {
+        private final Code code;
+        private final int[] lengths;
+        private final int right;
+        private final int[] results;
+
+        /** Where each of a tile's vectors starts in its line. */
+        private final int[] columns;
+
+        Emission(Code code, int[] lengths, int right, int[] results) {
+            this.code = code;
+            this.lengths = lengths;
+            this.right = right;
+            this.results = results;
+            columns = IntStream.range(0, columns(code.lanes()))
+                    .map(j -> Math.min(j * code.lanes(), span(code.lanes()) - code.lanes()))
+                    .toArray();
+        }
+
+        void lines(int level, int left, int line) {
+            if (level == walk.lines().size()) {
+                tile(left, cursors.advance(code, results, 0, line));
+                return;
+            }
+            Walk.Axis axis = walk.lines().get(level);
+            int step = level == tiled ? lines : 1;
+            code.loop(code.integer(0), lengths[level], step, next -> {
+                int index = step == 1 ? next : code.clamp(next, 0, lengths[level], step);
+                lines(
+                        level + 1,
+                        code.advance(left, index, axis.leftStride() * bytes),
+                        code.count(line, index, Math.toIntExact(axis.step())));
+            });
+        }
+
+        private void tile(int left, int[] corner) {
+            Code.Value[] totals = IntStream.range(0, lines * columns.length)
+                    .mapToObj(_ -> code.constant(product.element(), 0))
+                    .toArray(Code.Value[]::new);
+            sums(0, left, right, totals);
+            for (int i = 0; i < lines; i++) {
+                int[] start = cursors.ahead(
+                        code,
+                        corner,
+                        0,
+                        Math.toIntExact(i * walk.lines().get(tiled).step()));
+                for (int j = 0; j < columns.length; j++) {
+                    Body body = new Body(epilogue, cursors, code, cursors.ahead(code, start, 1, columns[j]), 1);
+                    body.define(product, totals[i * columns.length + j]);
+                    Body.compute(List.of(body));
+                    body.store(body::write);
+                }
+            }
+        }
+
+        private void sums(int level, int left, int across, Code.Value[] totals) {
+            if (level == walk.sums().size()) {
+                accumulate(left, across, totals);
+                return;
+            }
+            Walk.Axis axis = walk.sums().get(level);
+            code.loop(
+                    code.integer(0),
+                    lengths[walk.lines().size() + level],
+                    1,
+                    index -> sums(
+                            level + 1,
+                            code.advance(left, index, axis.leftStride() * bytes),
+                            code.advance(across, index, axis.step() * n * bytes),
+                            totals));
+        }
+
+        private void accumulate(int left, int across, Code.Value[] totals) {
+            DType type = product.element();
+            Code.Value[] vectors = IntStream.of(columns)
+                    .mapToObj(column -> code.load(type, new Code.Address(across, (long) column * bytes), 1))
+                    .toArray(Code.Value[]::new);
+            for (int i = 0; i < lines; i++) {
+                Code.Value factor = code.load(
+                        type, new Code.Address(left, i * walk.lines().get(tiled).leftStride() * bytes), 0);
+                for (int j = 0; j < vectors.length; j++) {
+                    Code.Value total = totals[i * vectors.length + j];
+                    code.assign(total, code.apply(Fn.FMA, type, factor, vectors[j], total));
+                }
             }
         }
     }
@@ -117,13 +227,28 @@ final class ProductTile implements Blueprint {
 
     @Override
     public String listing() {
-        return "  tiled product, left stride " + leftStride + ", right stride " + n + ", "
+        return "  tiled product, " + Messages.count(lines, "line") + " along loop " + tiled + " of "
+                + strides(walk.lines()) + ", summed over " + strides(walk.sums()) + ", right stride " + n + ", "
                 + (lanes == 1 ? "scalar" : lanes + " lanes") + "\n" + Body.listing(epilogue, cursors);
+    }
+
+    private static List<String> strides(List<Walk.Axis> loops) {
+        return loops.stream()
+                .map(axis -> "left stride " + axis.leftStride() + " for " + axis.step())
+                .toList();
     }
 
     @Override
     public int[] rehearsalLengths() {
-        return new int[] {1, lanes, 24};
+        int[] lengths = new int[walk.lines().size() + walk.sums().size() + 1];
+        Arrays.fill(lengths, 1);
+        if (!walk.sums().isEmpty()) {
+            lengths[lengths.length - 2] =
+                    Math.min(REHEARSED_TERMS, walk.sums().getLast().length());
+        }
+        lengths[tiled] = lines;
+        lengths[lengths.length - 1] = span(lanes);
+        return lengths;
     }
 
     @Override
@@ -133,8 +258,12 @@ final class ProductTile implements Blueprint {
 
     @Override
     public long rehearsalReachBytes() {
-        int[] lengths = rehearsalLengths();
-        return cursors.reachBytes(lengths)
-                + (long) lengths[2] * n * product.element().bytes();
+        Walk.Axis along = walk.lines().get(tiled);
+        long terms = walk.sums().isEmpty()
+                ? 0
+                : Math.abs(walk.sums().getLast().leftStride())
+                        * Math.min(REHEARSED_TERMS, walk.sums().getLast().length());
+        return cursors.reachBytes(new int[] {Math.toIntExact((lines - 1) * along.step() + 1), n})
+                + ((lines - 1) * Math.abs(along.leftStride()) + terms + (long) REHEARSED_TERMS * n) * bytes;
     }
 }

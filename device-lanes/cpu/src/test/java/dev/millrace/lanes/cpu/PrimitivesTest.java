@@ -6,7 +6,11 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.Interpreter;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.ir.Program;
+import dev.millrace.engine.ir.Views;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -48,10 +52,41 @@ class PrimitivesTest {
                     "a @ b",
                     "transpose(w) @ transpose(a) * 2",
                     "a[-1] @ w",
+                    "a[::-1, ::-1] @ w",
+                    "transpose(b, [2, 0, 1]) @ w",
                     "a @ v",
                     "concat([v @ w, v])")) {
                 check(expression, schema, constants, 6, 1e-5);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,3,1,5", "2,9,1,40", "9,2,2,16", "17,1,3,8", "17,9,1,70"})
+    void multipliesOverlappingWindowsWhereTheyLie(int positions, int rows, int step, int n) {
+        Schema schema = Schema.of("x", Type.of(DType.F32, 4, (positions - 1) * step + 5, 3));
+        Node patches = Views.transpose(
+                Views.windows(Views.windows(Node.input(0, schema.type(0)), 0, 3, 1, 2, 1), 1, positions, step, 3, 2),
+                0,
+                1,
+                3,
+                4,
+                2);
+        Node weights = Node.constant(Kernels.tensor(Type.of(DType.F32, 18, n), false, random));
+        Node product = Node.of(
+                new Op.MatMul(1, 3 * positions, 18, n), Type.of(DType.F32, 3, positions, n), List.of(patches, weights));
+        Program program = Program.of(List.of(product.abs()));
+        List<List<Tensor>> input = Kernels.rows(schema, rows, false, random);
+        List<List<Tensor>> scalar = Kernels.run(program, Kernels.SCALAR, schema, input);
+
+        assertThat(new CpuKernel(program, Kernels.SCALAR).passes).hasSize(1);
+        assertThat(Kernels.run(program, Kernels.VECTOR, schema, input)).isEqualTo(scalar);
+        for (int row = 0; row < rows; row++) {
+            Kernels.assertClose(
+                    scalar.get(row).getFirst(),
+                    Interpreter.evaluate(program.outputs(), input.get(row)).getFirst(),
+                    1e-5,
+                    "row " + row);
         }
     }
 
