@@ -6,7 +6,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +46,7 @@ public final class Program {
     }
 
     private Program rewrite(Map<Node, Node> substitutes, UnaryOperator<Node> rule) {
-        IdentityHashMap<Node, Node> replaced = new IdentityHashMap<>(substitutes);
+        Map<Node, Node> replaced = new HashMap<>(substitutes);
         for (Node node : nodes) {
             List<Node> sources = node.sources().stream()
                     .map(source -> requireNonNull(replaced.get(source)))

@@ -9,7 +9,6 @@ import dev.millrace.engine.graph.Recipe;
 import dev.millrace.engine.graph.Step;
 import dev.millrace.operators.onnx.file.ModelFile;
 import dev.millrace.operators.onnx.lowering.Operators;
-import java.net.MalformedURLException;
 import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,11 +41,7 @@ public final class Onnx implements Recipe {
     }
 
     public static Onnx load(Path file) {
-        try {
-            return load(file.toUri().toURL());
-        } catch (MalformedURLException problem) {
-            throw new PipelineException("cannot read the model " + file + ": " + Messages.reason(problem), problem);
-        }
+        return new Onnx(ModelFile.read(file), Wiring.NONE, "auto", false);
     }
 
     /** Loads a resource, such as {@code getClass().getResource("/wear.onnx")}. */

@@ -3,10 +3,13 @@ package dev.millrace.operators.onnx;
 import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.ir.Program;
+import dev.millrace.engine.memory.Pool;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,30 +24,40 @@ import java.util.stream.Stream;
  * step: it fuses, and runs on all lanes in full batches. Only the rest has to wait for each key's previous row.
  */
 final class StateCut {
-    private final List<String> reasons;
-
-    /** The outputs, and then the flag of each fault. */
-    private final Program whole;
-
     private final List<Node> states;
+    private final Map<String, Node> statelessFaults = new LinkedHashMap<>();
+    private final List<String> statefulReasons = new ArrayList<>();
+
+    /** The outputs, and then the flag of each fault that depends on the state. */
+    private final List<Node> results = new ArrayList<>();
 
     /** The values that cross the cut. */
     private final SequencedSet<Node> handedOver = new LinkedHashSet<>();
 
     StateCut(List<Node> outputs, SequencedMap<String, Node> faults, List<Node> states) {
         this.states = states;
-        reasons = List.copyOf(faults.keySet());
-        whole = Program.of(
-                Stream.concat(outputs.stream(), faults.values().stream()).toList());
+        Program whole = Program.of(
+                Stream.concat(faults.values().stream(), outputs.stream()).toList());
         Set<Node> stateful = new HashSet<>(states);
-        List<Node> read = new ArrayList<>(whole.outputs());
         for (Node node : whole.nodes()) {
             if (node.sources().stream().anyMatch(stateful::contains)) {
                 stateful.add(node);
-                read.addAll(node.sources());
             }
         }
-        read.stream()
+        results.addAll(whole.outputs().subList(faults.size(), whole.outputs().size()));
+        Iterator<Node> flags = whole.outputs().iterator();
+        for (String reason : faults.keySet()) {
+            Node flag = flags.next();
+            if (stateful.contains(flag)) {
+                statefulReasons.add(reason);
+                results.add(flag);
+            } else {
+                statelessFaults.put(reason, flag);
+            }
+        }
+        Stream.concat(
+                        results.stream(),
+                        whole.nodes().stream().filter(stateful::contains).flatMap(node -> node.sources().stream()))
                 .map(Node::base)
                 .filter(node -> !stateful.contains(node) && !node.isConstant())
                 .forEach(handedOver::add);
@@ -52,17 +65,17 @@ final class StateCut {
 
     List<Step> steps(Binding binding, String runtime) {
         SequencedMap<String, Node> hidden = new LinkedHashMap<>();
-        handedOver.forEach(node -> hidden.put(Attachment.HIDDEN + hidden.size(), node));
+        handedOver.forEach(node -> hidden.put(Attachment.HIDDEN + "intermediate " + hidden.size(), node));
         Map<Node, Node> inputs = new HashMap<>();
         Stream.concat(handedOver.stream(), states.stream())
                 .forEach(node -> inputs.put(node, Node.input(inputs.size(), node.type())));
-        Program rest = whole.substitute(inputs);
+        Program rest = Program.of(results).substitute(inputs);
         return List.of(
                 new RowStep.Model(
                         binding.entries(""),
                         binding.constants,
                         hidden,
-                        Map.of(),
+                        statelessFaults,
                         runtime + "; here, the part that needs no state"),
                 new Stateful(
                         new Attachment(
@@ -71,7 +84,11 @@ final class StateCut {
                                         rest.outputs().stream().map(Node::type).toList())),
                         binding.states.stream().map(Binding.State::type).toList(),
                         binding.keys,
-                        context -> new KernelCalls(rest, reasons, context),
+                        context -> new KernelCalls(rest, statefulReasons, context),
+                        rest.nodes().stream()
+                                .filter(node -> node.op() instanceof Op.Constant)
+                                .mapToLong(node -> Pool.footprint(node.type().bytes()))
+                                .sum(),
                         runtime + "; here, the part that needs the state, batched across keys"));
     }
 }

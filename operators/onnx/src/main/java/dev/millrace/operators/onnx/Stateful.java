@@ -14,9 +14,18 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A model whose calls for one key follow one another, each with the state that the last has left. */
+/**
+ * A model whose calls for one key follow one another, each with the state that the last has left.
+ *
+ * @param weightBytes what its constants take from the budget
+ */
 record Stateful(
-        Attachment attachment, List<Type> states, List<String> keys, Function<StepContext, Calls> calls, String runtime)
+        Attachment attachment,
+        List<Type> states,
+        List<String> keys,
+        Function<StepContext, Calls> calls,
+        long weightBytes,
+        String runtime)
         implements OperatorStep, ModelStep {
     @Override
     public Schema schema(List<Schema> inputs) {
@@ -30,7 +39,7 @@ record Stateful(
 
     @Override
     public long stateBytes(List<Schema> inputs) {
-        return Batch.footprint(states, 1) + KeyTable.FIRST_BYTES;
+        return weightBytes + Batch.footprint(states, 1) + KeyTable.FIRST_BYTES;
     }
 
     @Override

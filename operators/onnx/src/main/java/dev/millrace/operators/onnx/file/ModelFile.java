@@ -10,6 +10,7 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.MalformedURLException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
@@ -40,6 +41,14 @@ public final class ModelFile {
         this.name = name;
         this.model = model;
         this.opset = opset;
+    }
+
+    public static ModelFile read(Path file) {
+        try {
+            return read(file.toUri().toURL());
+        } catch (MalformedURLException problem) {
+            throw unreadable(file.toString(), Messages.reason(problem), problem);
+        }
     }
 
     /** Reads a file, or a resource on the class path. */

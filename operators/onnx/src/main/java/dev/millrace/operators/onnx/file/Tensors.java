@@ -31,6 +31,13 @@ public final class Tensors {
         return Optional.ofNullable(ELEMENTS.get(code));
     }
 
+    static int code(DType type) {
+        return ELEMENTS.keySet().stream()
+                .filter(code -> ELEMENTS.get(code) == type)
+                .findFirst()
+                .orElseThrow();
+    }
+
     static String typeName(int code) {
         return element(code)
                 .map(DType::toString)

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 
 /**
  * Lowers a model's graph for inputs of known shapes. Whatever depends on constants and shapes alone is computed on the
@@ -34,8 +35,8 @@ public final class Importer {
     public Importer(ModelFile model, Map<String, Node> inputs, Collection<String> outputs) {
         opset = model.opset();
         inputs.forEach((name, node) -> values.put(name, Optional.of(node)));
-        ModelFile.allNodes(model.graph())
-                .flatMap(node -> node.getInputList().stream())
+        Stream.concat(outputs.stream(), ModelFile.allNodes(model.graph()).flatMap(node -> node.getInputList().stream()))
+                .filter(name -> !name.isEmpty())
                 .forEach(name -> readers.merge(name, 1, Integer::sum));
         lower(model.graph(), outputs);
     }

@@ -1,8 +1,9 @@
 package dev.millrace.operators.onnx.lowering;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Shape;
-import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Views;
 import java.util.ArrayList;
@@ -49,7 +50,8 @@ final class Layout {
     static Node move(Node node, int from, int to) {
         List<Integer> axes =
                 new ArrayList<>(IntStream.range(0, node.shape().rank()).boxed().toList());
-        axes.add(to, axes.remove(from));
+        axes.remove(Integer.valueOf(from));
+        axes.add(to, from);
         return Views.transpose(node, axes.stream().mapToInt(Integer::intValue).toArray());
     }
 
@@ -77,8 +79,8 @@ final class Layout {
         Shape underneath = leader.get().base().shape();
         Shape domain = Arrays.equals(longAxes(ordered), longAxes(underneath)) ? underneath : ordered;
         List<Node> arranged = operands.stream()
-                .map(operand -> operand.uniform() instanceof Tensor scalar
-                        ? Node.constant(scalar)
+                .map(operand -> operand.uniform() != null
+                        ? Node.constant(requireNonNull(operand.uniform()))
                         : Views.reshape(Views.broadcast(arrange(operand, order), ordered), domain))
                 .toList();
         return Views.transpose(
@@ -98,6 +100,9 @@ final class Layout {
                 Comparator.comparingInt(
                         part -> part.isConstant() ? 0 : part.type().size())));
         int[] back = inverse(order);
+        Operation.require(
+                parts.stream().mapToLong(part -> part.type().size()).sum() <= Integer.MAX_VALUE,
+                "a tensor has at most 2^31 - 1 elements");
         return Views.transpose(
                 Views.concat(parts.stream().map(part -> arrange(part, order)).toList(), back[axis]), back);
     }

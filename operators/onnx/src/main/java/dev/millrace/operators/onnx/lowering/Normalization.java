@@ -4,6 +4,7 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Views;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -24,15 +25,13 @@ final class Normalization {
         Node scale = op.formula(
                 "x / sqrt(y + z)", parameter.apply(1), parameter.apply(4), x.like(op.number("epsilon", EPSILON)));
         Node shift = op.formula("x - y * z", parameter.apply(2), parameter.apply(3), scale);
+        Optional<Operation> convolution = op.soleProducer(0, "Conv");
+        if (convolution.isPresent() && convolution.get().input(1).isConstant() && shift.isConstant()) {
+            return Convolution.scaled(convolution.get(), scale, shift);
+        }
         int rank = x.shape().rank();
-        return op.soleProducer(0, "Conv")
-                .filter(convolution -> convolution.input(1).isConstant() && shift.isConstant())
-                .map(convolution -> Convolution.scaled(convolution, scale, shift))
-                .orElseGet(() -> op.elementwise(
-                        "x * y + z",
-                        x,
-                        Layout.along(scale, Math.min(1, rank - 1), rank),
-                        Layout.along(shift, Math.min(1, rank - 1), rank)));
+        int channels = Math.min(1, rank - 1);
+        return op.elementwise("x * y + z", x, Layout.along(scale, channels, rank), Layout.along(shift, channels, rank));
     }
 
     static List<Node> layer(Operation op) {

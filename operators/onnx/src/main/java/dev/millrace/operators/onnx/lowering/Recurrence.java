@@ -93,7 +93,7 @@ final class Recurrence {
         Node zeros = Views.broadcast(fed.like(0), Shape.of(x.shape().dim(1), hidden));
         List<Node> state = IntStream.range(0, stateParts)
                 .mapToObj(part -> op.optional(FIRST_STATE_INPUT + part)
-                        .map(first -> Pointwise.widen(Views.index(first, op.flag("layout") ? 1 : 0, direction)))
+                        .map(first -> Pointwise.widen(ownPart(first, op.flag("layout") ? 1 : 0)))
                         .orElse(zeros))
                 .toList();
         Node[] outputs = new Node[x.shape().dim(0)];
@@ -180,11 +180,11 @@ final class Recurrence {
 
     /** What an input holds for some gates of this direction. */
     private Node parameters(int input, int firstGate, int gates) {
-        return Pointwise.widen(Selection.range(
-                Views.index(Selection.range(op.input(input), 0, direction, 1), 0, 0),
-                0,
-                firstGate * hidden,
-                gates * hidden));
+        return Pointwise.widen(Selection.range(ownPart(op.input(input), 0), 0, firstGate * hidden, gates * hidden));
+    }
+
+    private Node ownPart(Node directions, int axis) {
+        return Views.index(Selection.range(directions, axis, direction, 1), axis, 0);
     }
 
     private Node weights(int input, int firstGate, int gates) {

@@ -160,6 +160,11 @@ final class Selection {
     private static List<Node> runs(Node x, int axis, Tensor indices) {
         List<Node> runs = new ArrayList<>();
         int size = indices.type().size();
+        Operation.require(
+                IntStream.range(0, size)
+                        .mapToLong(indices::getLong)
+                        .allMatch(index -> 0 <= index && index < x.shape().dim(axis)),
+                Fault.INDEX.reason());
         for (int first = 0, end = 1; first < size && runs.size() <= MOST_RUNS; first = end++) {
             long step = end < size ? indices.getLong(end) - indices.getLong(first) : 1;
             while (end < size && indices.getLong(end) - indices.getLong(end - 1) == step) {

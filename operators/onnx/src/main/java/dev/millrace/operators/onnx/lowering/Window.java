@@ -38,7 +38,7 @@ record Window(int length, int taps, int step, int dilation, int before, int afte
         String padding = op.text("auto_pad", "NOTSET");
         if (padding.startsWith("SAME")) {
             int count = Math.ceilDiv(length, step);
-            int total = Math.max(0, (count - 1) * step + reach - length);
+            int total = Math.max(0, (count - 1) * step - length + reach);
             int ahead = padding.equals("SAME_LOWER") ? total - total / 2 : total / 2;
             return new Window(length, taps, step, dilation, ahead, total - ahead, count);
         }
@@ -71,7 +71,11 @@ record Window(int length, int taps, int step, int dilation, int before, int afte
     /** Adds as much padding to an axis as the kernel reaches. */
     Node pad(Node x, int axis, double value) {
         return Layout.pad(
-                x, axis, before, (count - 1) * step + (taps - 1) * dilation + 1 - before - length, x.like(value));
+                x,
+                axis,
+                before,
+                Math.toIntExact((count - 1L) * step + (taps - 1L) * dilation + 1 - before - length),
+                x.like(value));
     }
 
     /** Replaces a padded axis with the kernel's positions, and adds a last one for its taps. */
