@@ -13,7 +13,8 @@
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-perf</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>com.microsoft.onnxruntime</groupId><artifactId>onnxruntime</artifactId><version>1.28.0</version></dependency>
-    <dependency><groupId>org.tribuo</groupId><artifactId>tribuo-util-onnx</artifactId><version>4.3.2</version></dependency>
+    <!-- The model cases' data and reference results, and the writer of ONNX files. -->
+    <dependency><groupId>dev.millrace</groupId><artifactId>millrace-perf-models</artifactId><version>${project.version}</version></dependency>
   </dependencies>
 
   <build>
