@@ -131,6 +131,30 @@ class ModelStepTest {
                 .doesNotContain("= mul");
     }
 
+    @Test
+    void aConvolutionSkipsThePositionsThatItsPoolDrops() {
+        ModelWriter model = new ModelWriter(17);
+        String convolved = model.node(
+                "Conv",
+                model.input("x", DType.F32, "n", 1, 3),
+                model.constant(Tensor.of(new float[] {1, -2}, 2, 1, 1)));
+        model.output(
+                "y",
+                DType.F32,
+                model.node(
+                        "MaxPool",
+                        Map.of("kernel_shape", new int[] {2}, "strides", new int[] {2}),
+                        model.node("Relu", convolved)));
+        Flow flow = Models.read(THREE_ROWS).model(load(model).input("x", "reshape(x, [1, 3])"));
+        flow.write(Sinks.discard());
+
+        assertThat(engine.explain(flow.pipeline()).kernels())
+                .contains("[2,1] @ [1,2]")
+                .doesNotContain("[3,1] @");
+        assertThat(run(THREE_ROWS, load(model).input("x", "reshape(x, [1, 3])"), "y"))
+                .containsExactly(1, 0, 2, 0, 4, 0);
+    }
+
     /** A running total of what a table holds at each index. */
     private Onnx totals() {
         ModelWriter model = new ModelWriter(17);

@@ -140,7 +140,8 @@ final class RandomNetwork {
                 weights(filter.size(), filter.splice(0, 0, filters).dims()),
                 random.nextBoolean() ? weights(1, filters) : "");
         shape[0] = filters;
-        this.<Runnable>pick(this::normalize, this::activate, () -> {}).run();
+        this.<Runnable>pick(this::normalize, this::activate, this::pool, () -> {})
+                .run();
     }
 
     private void normalize() {

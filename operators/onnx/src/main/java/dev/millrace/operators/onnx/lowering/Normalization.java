@@ -25,7 +25,7 @@ final class Normalization {
         Node scale = op.formula(
                 "x / sqrt(y + z)", parameter.apply(1), parameter.apply(4), x.like(op.number("epsilon", EPSILON)));
         Node shift = op.formula("x - y * z", parameter.apply(2), parameter.apply(3), scale);
-        Optional<Operation> convolution = op.soleProducer(0, "Conv");
+        Optional<Operation> convolution = op.soleProducer("Conv");
         if (convolution.isPresent() && convolution.get().input(1).isConstant() && shift.isConstant()) {
             return Convolution.scaled(convolution.get(), scale, shift);
         }

@@ -59,10 +59,21 @@ final class Operation {
                 .toList();
     }
 
-    /** The operation of a type that computes an input for this one alone. */
-    Optional<Operation> soleProducer(int position, String type) {
-        return importer.soleProducer(node.getInput(position))
+    /** The operation of a type that computes the first input for this one alone. */
+    Optional<Operation> soleProducer(String type) {
+        return importer.soleProducer(node.getInput(0))
                 .filter(producer -> producer.type().equals(type));
+    }
+
+    /** Whether the first input comes from a convolution, with no other reader and only constants joining on the way. */
+    boolean aloneReadsConvolution(int mostBetween) {
+        return node.getInputCount() > 0
+                && importer.soleProducer(node.getInput(0))
+                        .filter(producer -> producer.type().equals("Conv")
+                                || (mostBetween > 0
+                                        && producer.inputs().stream().skip(1).allMatch(Node::isConstant)
+                                        && producer.aloneReadsConvolution(mostBetween - 1)))
+                        .isPresent();
     }
 
     /** An input that decides a shape, and so must be known before the run. */

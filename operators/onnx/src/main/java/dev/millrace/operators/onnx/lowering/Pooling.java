@@ -1,5 +1,6 @@
 package dev.millrace.operators.onnx.lowering;
 
+import dev.millrace.engine.data.Shape;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Views;
@@ -12,19 +13,18 @@ final class Pooling {
     /** Up to this many taps are written out, which keeps the running result in a register. */
     private static final int MOST_UNROLLED_TAPS = 16;
 
+    /** A bias, a normalisation and an activation. */
+    private static final int MOST_AFTER_CONVOLUTION = 3;
+
     private Pooling() {}
 
     static Node max(Operation op) {
-        return pool(
-                Pointwise.widen(op.input(0)),
-                Window.of(op, op.integers("kernel_shape")),
-                Fn.MAX,
-                Double.NEGATIVE_INFINITY);
+        return pool(op, Window.of(op, op.integers("kernel_shape")), Fn.MAX, Double.NEGATIVE_INFINITY);
     }
 
     static Node average(Operation op) {
         List<Window> windows = Window.of(op, op.integers("kernel_shape"));
-        Node sums = pool(Pointwise.widen(op.input(0)), windows, Fn.ADD, 0);
+        Node sums = pool(op, windows, Fn.ADD, 0);
         Node counts = sums.like(1);
         for (int axis = 2; axis < sums.shape().rank(); axis++) {
             Node counted =
@@ -48,9 +48,21 @@ final class Pooling {
                 LongStream.of(counts).allMatch(count -> count == counts[0]) ? new long[] {counts[0]} : counts);
     }
 
-    private static Node pool(Node input, List<Window> windows, Fn fn, double padding) {
+    private static Node pool(Operation op, List<Window> windows, Fn fn, double padding) {
+        Node input = Pointwise.widen(op.input(0));
         int[] order = Layout.order(input);
         Node x = Views.transpose(input, order);
+        if (op.aloneReadsConvolution(MOST_AFTER_CONVOLUTION)) {
+            int[] reached = IntStream.of(order)
+                    .map(axis -> axis < 2
+                            ? input.shape().dim(axis)
+                            : Math.clamp(
+                                    windows.get(axis - 2).end(),
+                                    1,
+                                    input.shape().dim(axis)))
+                    .toArray();
+            x = new Corner(Shape.of(reached)).of(x);
+        }
         for (int axis = 0; axis < order.length; axis++) {
             if (order[axis] >= 2) {
                 Window window = windows.get(order[axis] - 2);

@@ -68,14 +68,14 @@ record Window(int length, int taps, int step, int dilation, int before, int afte
         return new Window(length, end - idle, step, dilation, before - idle * dilation, after, count);
     }
 
+    /** The entry after the last that the kernel reaches, which may lie in the padding. */
+    int end() {
+        return Math.toIntExact((count - 1L) * step + (taps - 1L) * dilation + 1 - before);
+    }
+
     /** Adds as much padding to an axis as the kernel reaches. */
     Node pad(Node x, int axis, double value) {
-        return Layout.pad(
-                x,
-                axis,
-                before,
-                Math.toIntExact((count - 1L) * step + (taps - 1L) * dilation + 1 - before - length),
-                x.like(value));
+        return Layout.pad(x, axis, before, end() - length, x.like(value));
     }
 
     /** Replaces a padded axis with the kernel's positions, and adds a last one for its taps. */
