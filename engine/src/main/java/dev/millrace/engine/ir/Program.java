@@ -6,7 +6,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,13 +37,23 @@ public final class Program {
 
     /** Replaces each node, sources first, with what a rule makes of it. */
     public Program rewrite(UnaryOperator<Node> rule) {
-        IdentityHashMap<Node, Node> replaced = new IdentityHashMap<>();
+        return rewrite(Map.of(), rule);
+    }
+
+    /** Puts others in the place of some of its nodes. */
+    public Program substitute(Map<Node, Node> substitutes) {
+        return rewrite(substitutes, node -> node);
+    }
+
+    private Program rewrite(Map<Node, Node> substitutes, UnaryOperator<Node> rule) {
+        Map<Node, Node> replaced = new HashMap<>(substitutes);
         for (Node node : nodes) {
             List<Node> sources = node.sources().stream()
                     .map(source -> requireNonNull(replaced.get(source)))
                     .toList();
-            replaced.put(
-                    node, rule.apply(sources.equals(node.sources()) ? node : Node.of(node.op(), node.type(), sources)));
+            replaced.computeIfAbsent(
+                    node,
+                    _ -> rule.apply(sources.equals(node.sources()) ? node : Node.of(node.op(), node.type(), sources)));
         }
         return new Program(outputs.stream()
                 .map(output -> requireNonNull(replaced.get(output)))
