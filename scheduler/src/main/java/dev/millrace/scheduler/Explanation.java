@@ -5,6 +5,7 @@ import dev.millrace.engine.data.Units;
 import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Unit;
 import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.model.ModelStep;
 import dev.millrace.engine.plan.Chain;
 import dev.millrace.engine.plan.Copies;
 import dev.millrace.engine.plan.Flowing;
@@ -165,6 +166,7 @@ public final class Explanation {
         }
         line.accept("rows", stage.schema() + ", up to " + Messages.count(flow.batchRows(), "row") + " a batch");
         line.accept("runs on", place(stage) + ": " + stage.reason());
+        models(stage).forEach(runtime -> line.accept("model", runtime));
         if (chain != null) {
             line.accept(
                     "kernel",
@@ -221,6 +223,7 @@ public final class Explanation {
                         .collect(Collectors.joining(",", "{", "}")));
         field.accept("lanes", json(Unit.namesOf(stage.lanes())));
         field.accept("reason", json(stage.reason()));
+        field.accept("models", json(models(stage)));
         field.accept("batch_rows", flow.batchRows());
         field.accept("memory_bytes", flow.memoryBytes());
         Chain chain = stage.chain();
@@ -272,6 +275,14 @@ public final class Explanation {
         return IntStream.range(0, plan.stages().size())
                 .mapToObj(index -> render.apply(index, plan.stages().get(index)))
                 .collect(Collectors.joining(separator));
+    }
+
+    private static List<String> models(Stage stage) {
+        return stage.steps().stream()
+                .flatMap(vertex ->
+                        vertex.step() instanceof ModelStep model ? Stream.of(model.runtime()) : Stream.empty())
+                .distinct()
+                .toList();
     }
 
     private static String inputs(Stage stage) {

@@ -19,7 +19,18 @@ class ArchitectureTest {
             .importPackages("dev.millrace");
 
     @ParameterizedTest
-    @ValueSource(strings = {"engine", "operators.core", "operators.files", "operators.arrow", "scheduler", "lanes.cpu"})
+    @ValueSource(
+            strings = {
+                "engine",
+                "operators.core",
+                "operators.files",
+                "operators.arrow",
+                "scheduler",
+                "lanes.cpu",
+                "lanes.cuda",
+                "operators.onnx",
+                "operators.onnxruntime"
+            })
     void aModuleSeesOnlyItselfAndTheEngine(String module) {
         String own = "dev.millrace." + module + "..";
         DescribedPredicate<JavaClass> others = JavaClass.Predicates.resideInAPackage("dev.millrace..")

@@ -117,7 +117,7 @@ final class Folds {
         void add(MemorySegment state, long at, long value, long order) {
             double x = Double.longBitsToDouble(value);
             if (!Double.isNaN(x)) {
-                add(state, at, 1, x, 0, 0);
+                add(state, at, 1, x, 0, Double.isFinite(x) ? 0 : Double.NaN);
             }
         }
 
