@@ -12,12 +12,6 @@ import java.util.concurrent.Callable;
 
 /** DuckDB in memory, on all cores, with the types given. */
 public final class DuckDbContender implements Contender {
-    private static final String QUERY = """
-        COPY (SELECT time_bucket(INTERVAL 1 MINUTE, time) AS window_start, window_start + INTERVAL 1 MINUTE AS window_end, key, count(*), avg(value), min(value), max(value)
-              FROM read_csv(%s, header = true, auto_detect = false, columns = {'time': 'TIMESTAMP', 'key': 'VARCHAR', 'value': 'DOUBLE'})
-              GROUP BY ALL) TO %s
-        """;
-
     @Override
     public Map<String, Callable<Workload>> configurations(String system, String benchmark) {
         return Map.of("types given, order not kept", () -> {
@@ -28,12 +22,20 @@ public final class DuckDbContender implements Contender {
             return data.workload(
                     () -> {
                         long startNs = System.nanoTime();
-                        statement.execute(
-                                QUERY.formatted(literal(data.input), literal(data.output.resolve("all.csv"))));
+                        statement.execute(query(data.input, data.output.resolve("all.csv")));
                         return startNs;
                     },
                     database);
         });
+    }
+
+    private static String query(Path input, Path output) {
+        return """
+            COPY (SELECT time_bucket(INTERVAL 1 MINUTE, time) AS window_start, window_start + INTERVAL 1 MINUTE AS window_end,
+                         key, count(*), avg(value), min(value), max(value)
+                  FROM read_csv(%s, header = true, auto_detect = false, columns = {'time': 'TIMESTAMP', 'key': 'VARCHAR', 'value': 'DOUBLE'})
+                  GROUP BY ALL) TO %s
+            """.formatted(literal(input), literal(output));
     }
 
     private static String literal(Path path) {

@@ -80,13 +80,17 @@ public final class JetContender implements Contender {
                                         tally[0]++;
                                         tally[1] += window.result();
                                     })
-                                    .destroyFn(tally -> TALLY.add((long) tally[0], tally[1]))
+                                    .destroyFn(JetContender::report)
                                     .build());
                     FIRST_ROW_NS.set(0);
                     member.getJet().newLightJob(job).join();
                     return FIRST_ROW_NS.get();
                 },
                 () -> {});
+    }
+
+    private static void report(double @Nullable [] tally) {
+        TALLY.add((long) requireNonNull(tally)[0], tally[1]);
     }
 
     /** The processors take blocks in turn. Each one's state is its next position and its stride. */
