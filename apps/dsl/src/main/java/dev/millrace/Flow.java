@@ -97,6 +97,7 @@ public final class Flow {
     /** Adds a kind of step that another module brings. */
     public Flow apply(Recipe recipe, Flow... otherInputs) {
         List<Flow> inputs = with(otherInputs);
+        pipeline.protect(recipe.madeFrom());
         return pipeline.addAll(
                 recipe.kind(),
                 () -> {

@@ -66,6 +66,11 @@ public final class Pipeline {
         return this;
     }
 
+    /** Keeps sinks from replacing these files. */
+    void protect(List<Path> files) {
+        madeFrom.addAll(files);
+    }
+
     /** Names the whole array of an npy file. */
     public Pipeline constant(String constant, Path npy) {
         madeFrom.add(npy);

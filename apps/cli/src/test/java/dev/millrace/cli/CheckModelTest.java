@@ -3,11 +3,14 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.Millrace;
+import dev.millrace.yaml.PipelineFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,5 +57,9 @@ class CheckModelTest {
 
         assertThat(check(pipeline))
                 .contains("model: m.onnx runs natively", "model#2: m.onnx runs through ONNX Runtime");
+        try (Millrace engine = Millrace.start()) {
+            assertThat(engine.explain(PipelineFile.load(pipeline, Map.of())).toString())
+                    .contains("m.onnx runs natively", "m.onnx runs through ONNX Runtime");
+        }
     }
 }

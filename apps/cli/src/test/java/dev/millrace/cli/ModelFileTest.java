@@ -9,7 +9,10 @@ import ai.onnx.proto.OnnxMl.ModelProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import dev.millrace.Flow;
 import dev.millrace.Millrace;
+import dev.millrace.Pipeline;
 import dev.millrace.Rows;
+import dev.millrace.Sinks;
+import dev.millrace.Sources;
 import dev.millrace.engine.data.Shape;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.error.PipelineException;
@@ -85,6 +88,21 @@ class ModelFileTest {
         save("parts/w.bin", weights());
         assertThat(run(Onnx.load(save("m.onnx", withWeightsIn("parts/w.bin"))).runtime(runtime)))
                 .containsExactly(7, 8, 9);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"m.onnx", "w.npy"})
+    void neverWritesOverAModelOrItsWeights(String output) throws IOException {
+        save("w.npy", weights());
+        Pipeline pipeline = Pipeline.named("clash");
+        pipeline.read(Sources.generate(1))
+                .map("x", "i * [1, 1, 1]")
+                .model(Onnx.load(save("m.onnx", withWeightsIn("w.npy"))))
+                .write(Sinks.file(folder.resolve(output)).option("format", "csv"));
+
+        try (Millrace engine = Millrace.start()) {
+            assertThatThrownBy(() -> engine.run(pipeline).await()).hasMessageContaining("own inputs");
+        }
     }
 
     @Test

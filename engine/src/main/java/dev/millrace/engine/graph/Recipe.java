@@ -2,6 +2,7 @@ package dev.millrace.engine.graph;
 
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -12,6 +13,11 @@ public interface Recipe {
 
     default int inputs() {
         return 1;
+    }
+
+    /** The files that it was built from, which no sink may then replace. */
+    default List<Path> madeFrom() {
+        return List.of();
     }
 
     /** Throws a {@link PipelineException} if it does not fit its inputs. The first step reads all of them. */

@@ -114,6 +114,11 @@ public final class Onnx implements Recipe {
     }
 
     @Override
+    public List<Path> madeFrom() {
+        return file.madeFrom();
+    }
+
+    @Override
     public List<Step> steps(List<Schema> inputs, Map<String, Tensor> constants) {
         Binding binding = new Binding(file, wiring, inputs.getFirst(), constants);
         if (runtime.equals("onnxruntime")) {

@@ -36,11 +36,13 @@ public final class ModelFile {
     private final String name;
     private final ModelProto model;
     private final int opset;
+    private final List<Path> madeFrom;
 
-    private ModelFile(String name, ModelProto model, int opset) {
+    private ModelFile(String name, ModelProto model, int opset, List<Path> madeFrom) {
         this.name = name;
         this.model = model;
         this.opset = opset;
+        this.madeFrom = madeFrom;
     }
 
     public static ModelFile read(Path file) {
@@ -63,12 +65,17 @@ public final class ModelFile {
                 model = ModelProto.parseFrom(in);
             }
             int opset = opset(model);
+            WeightFiles weights = new WeightFiles(uri);
+            ModelProto whole =
+                    model.toBuilder().setGraph(weights.inline(model.getGraph())).build();
             return new ModelFile(
                     name,
-                    model.toBuilder()
-                            .setGraph(new WeightFiles(uri).inline(model.getGraph()))
-                            .build(),
-                    opset);
+                    whole,
+                    opset,
+                    onDisk
+                            ? Stream.concat(Stream.of(Path.of(uri)), weights.opened().stream())
+                                    .toList()
+                            : List.of());
         } catch (InvalidProtocolBufferException problem) {
             throw unreadable(name, "it is damaged, cut short, larger than 2 GiB or not an ONNX file", problem);
         } catch (IOException | URISyntaxException | PipelineException problem) {
@@ -131,6 +138,11 @@ public final class ModelFile {
 
     public String name() {
         return name;
+    }
+
+    /** The model's file and its weight files, if they are on disk. */
+    public List<Path> madeFrom() {
+        return madeFrom;
     }
 
     public int opset() {

@@ -17,15 +17,22 @@ import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** Brings in the weights that a model keeps in other files. Those must lie in its folder or below. */
 final class WeightFiles {
     private final URI model;
+    private final Set<Path> opened = new HashSet<>();
     private long totalBytes;
 
     WeightFiles(URI model) {
         this.model = model;
+    }
+
+    Set<Path> opened() {
+        return opened;
     }
 
     GraphProto inline(GraphProto graph) throws IOException, URISyntaxException {
@@ -88,6 +95,7 @@ final class WeightFiles {
         if (!weights.startsWith(folder) || !Files.isRegularFile(weights)) {
             throw outside(file);
         }
+        opened.add(weights);
         return Files.newInputStream(weights);
     }
 
