@@ -123,14 +123,14 @@ public final class KeyTable implements AutoCloseable {
 
     /** The quick way for known keys of one number. Gives the first row, from one on, that needs the general way. */
     private int probe(int from, int count, int first, long @Nullable [] scopeOfRow) {
-        MemorySegment table = slots.memory();
+        long table = slots.memory().address();
         for (int i = first; i < count && keys.isOneNumber; i++) {
             long hash = strideHashes[i];
             long slot = hash & mask;
-            long tagged = table.get(JAVA_LONG_UNALIGNED, slot * 16 + 8);
-            while (table.get(JAVA_LONG_UNALIGNED, slot * 16) != hash && tagged != 0) {
+            long tagged = Words.UNCHECKED.get(JAVA_LONG_UNALIGNED, table + slot * 16 + 8);
+            while (Words.UNCHECKED.get(JAVA_LONG_UNALIGNED, table + slot * 16) != hash && tagged != 0) {
                 slot = (slot + 1) & mask;
-                tagged = table.get(JAVA_LONG_UNALIGNED, slot * 16 + 8);
+                tagged = Words.UNCHECKED.get(JAVA_LONG_UNALIGNED, table + slot * 16 + 8);
             }
             if (tagged == 0
                     || (int) (tagged >>> Integer.SIZE)

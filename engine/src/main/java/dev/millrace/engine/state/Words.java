@@ -11,6 +11,13 @@ public final class Words implements AutoCloseable {
     /** How many entries to {@link #fetch} ahead of their use. */
     public static final int STRIDE = 512;
 
+    /**
+     * All of memory, for the innermost loops. As it is a constant, the JIT compiler drops its checks, which it would
+     * otherwise repeat after every store. So an index must be in range by construction.
+     */
+    @SuppressWarnings("restricted")
+    public static final MemorySegment UNCHECKED = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
     private static final long CACHED_BYTES = 512 << 10;
 
     /** Only keeps the JIT compiler from dropping the loads that fetch entries. */
@@ -33,6 +40,11 @@ public final class Words implements AutoCloseable {
 
     public MemorySegment memory() {
         return memory;
+    }
+
+    /** The index of the first word in {@link #UNCHECKED}, until the array next grows. */
+    public long origin() {
+        return memory.address() / Long.BYTES;
     }
 
     public long get(long index) {

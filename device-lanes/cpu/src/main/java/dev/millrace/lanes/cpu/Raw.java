@@ -7,13 +7,12 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 
 /** Memory by address, for kernels. The run keeps every buffer alive while a kernel may touch it. */
 final class Raw {
-    /** A constant segment, so that the JIT compiler drops its checks. */
-    @SuppressWarnings("restricted")
-    static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    static final MemorySegment ALL = Words.UNCHECKED;
 
     /** Changes no real address, and proves to the JIT compiler that one is within {@link #ALL}. */
     static final long ADDRESS_MASK = (1L << 60) - 1;

@@ -67,7 +67,7 @@ public final class Accumulators implements AutoCloseable {
                 for (int from = 0; from < batch.rows(); from += Words.STRIDE) {
                     int to = Math.min(batch.rows(), from + Words.STRIDE);
                     part.state().fetch(entries, from, to, part.fold().words);
-                    part.fold().addAll(part.state().memory(), entries, from, to, values.data(), times);
+                    part.fold().addAll(part.state().origin(), entries, from, to, values.data(), times);
                 }
             } else {
                 addTensors(part, entries, batch.rows(), values.data(), times);

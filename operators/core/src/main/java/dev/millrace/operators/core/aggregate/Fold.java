@@ -3,6 +3,7 @@ package dev.millrace.operators.core.aggregate;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -28,10 +29,13 @@ abstract class Fold {
     /** Adds the values of another state, which came later. */
     abstract void merge(MemorySegment state, long at, MemorySegment later, long from);
 
-    /** Adds a scalar to each row's entry. The common folds repeat this loop, so that their {@code add} is inlined. */
-    void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+    /**
+     * Adds a scalar to each row's entry, in the state at this {@link Words#origin}. The common folds repeat this loop,
+     * so that their {@code add} is inlined.
+     */
+    void addAll(long origin, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
         for (int row = from; row < to; row++) {
-            add(state, (long) entries[row] * words, getLong(values, row), getLong(times, row));
+            add(Words.UNCHECKED, origin + (long) entries[row] * words, getLong(values, row), getLong(times, row));
         }
     }
 

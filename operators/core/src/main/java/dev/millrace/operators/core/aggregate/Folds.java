@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.aggregate;
 
+import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 
 /** The built-in folds. */
@@ -20,9 +21,9 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+        void addAll(long origin, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
             for (int row = from; row < to; row++) {
-                add(state, entries[row], getLong(values, row), 0);
+                add(Words.UNCHECKED, origin + entries[row], getLong(values, row), 0);
             }
         }
 
@@ -56,9 +57,9 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+        void addAll(long origin, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
             for (int row = from; row < to; row++) {
-                add(state, 3L * entries[row], getLong(values, row), 0);
+                add(Words.UNCHECKED, origin + 3L * entries[row], getLong(values, row), 0);
             }
         }
 
@@ -94,9 +95,9 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+        void addAll(long origin, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
             for (int row = from; row < to; row++) {
-                add(state, 2L * entries[row], getLong(values, row), 0);
+                add(Words.UNCHECKED, origin + 2L * entries[row], getLong(values, row), 0);
             }
         }
 
@@ -183,9 +184,9 @@ final class Folds {
         }
 
         @Override
-        void addAll(MemorySegment state, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
+        void addAll(long origin, int[] entries, int from, int to, MemorySegment values, MemorySegment times) {
             for (int row = from; row < to; row++) {
-                add(state, entries[row], getLong(values, row), 0);
+                add(Words.UNCHECKED, origin + entries[row], getLong(values, row), 0);
             }
         }
 
