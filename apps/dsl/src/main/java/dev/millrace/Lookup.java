@@ -83,7 +83,7 @@ public final class Lookup {
         rows.pipeline().rejects().subscribe(bad -> firstBad.compareAndSet(null, bad));
         try (Millrace engine = Millrace.builder().lanes(1).device("cpu").start()) {
             for (Rows part : engine.flux(rows).toIterable(1)) {
-                batches.add(part.batch());
+                batches.add(part.offHeap().batch());
                 bytes += part.batch().columns().stream()
                         .mapToLong(column -> column.data().byteSize()
                                 + (column.type().element() == DType.STRING

@@ -25,6 +25,11 @@ public interface Device extends AutoCloseable {
     /** Plans a kernel. It takes no memory from a run until it is opened. */
     Kernel compile(Program program);
 
+    /** Only the CPU, where steps with state run, has to provide this. */
+    default Update.Compiled compile(Update update) {
+        throw new UnsupportedOperationException(type() + " does not update state in place");
+    }
+
     /** What holds this device back, and the remedy. */
     List<String> notices();
 

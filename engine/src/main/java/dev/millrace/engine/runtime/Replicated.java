@@ -6,6 +6,7 @@ import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.batch.Signal;
 import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.plan.Chain;
 import dev.millrace.engine.plan.Flowing;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,10 @@ final class Replicated {
     private final Meter meter;
     private final Gate gate;
     private final boolean prefersInPlace;
+
+    /** Whether it is a chain that computes nothing, and only renames or drops columns. */
+    private final boolean isFree;
+
     private final Draining draining = new Draining();
     private final AtomicInteger inWork = new AtomicInteger();
     private volatile double leastRowNs = Double.MAX_VALUE;
@@ -46,9 +51,9 @@ final class Replicated {
         this.work = work;
         this.meter = meter;
         this.gate = gate;
-        prefersInPlace = meter.latency().isZero()
-                && meter.stage().chain() != null
-                && !meter.stage().isOffloaded();
+        Chain chain = meter.stage().isOffloaded() ? null : meter.stage().chain();
+        prefersInPlace = chain != null && meter.latency().isZero();
+        isFree = chain != null && chain.program().outputs().isEmpty();
     }
 
     Flux<Signal> connect(Flux<Signal> input) {
@@ -86,7 +91,8 @@ final class Replicated {
         }
         Lane lane = laneFor(batch);
         // With nothing of this stage in work, the lane's scratch memory for it is free for another thread.
-        if (inWork.getAndIncrement() == 0 && prefersInPlace && leastRowNs * batch.rows() < HAND_OVER_NS) {
+        boolean isQuick = inWork.getAndIncrement() == 0 && prefersInPlace && leastRowNs * batch.rows() < HAND_OVER_NS;
+        if (isFree || isQuick) {
             List<Signal> signals = new ArrayList<>(1);
             gate.run(() -> signals.addAll(apply(batch, lane).join()));
             return signals.size() == 1 ? Flux.just(signals.getFirst()) : Flux.fromIterable(signals);

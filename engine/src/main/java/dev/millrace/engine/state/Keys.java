@@ -1,6 +1,5 @@
 package dev.millrace.engine.state;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -11,38 +10,40 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
+import dev.millrace.engine.memory.Unchecked;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The key columns of a stream. A key is spelled as 64-bit words: one for each number, and for a string its length and
- * then its padded bytes. An instance has one thread.
+ * The key columns of a stream, read a {@link Words#STRIDE} of rows at a time. Each key becomes a low and a high word. A
+ * number, or a string of up to 15 bytes with its length, fits those. Any other key is spelled as a word for each number,
+ * and for a string its length and its padded bytes; its low word is then only a hash. An instance has one thread.
  */
 public final class Keys {
     /** Every key belongs to one of this many groups, whatever the number of lanes. */
     public static final int GROUPS = 128;
 
-    /** A string of up to this many bytes is hashed and compared without a branch. */
-    static final int SHORT_BYTES = 2 * Long.BYTES;
+    /** The high word of a key that is spelled. That of any other is not negative. */
+    static final long SPELLED = Long.MIN_VALUE;
+
+    /** Where the high word has a short string's length. */
+    static final int LENGTH_SHIFT = Long.SIZE - Byte.SIZE;
+
+    private static final int SHORT_BYTES = 2 * Long.BYTES - 1;
+    private static final long[] LOW_MASKS = masks(0);
+    private static final long[] HIGH_MASKS = masks(Long.BYTES);
 
     final List<Type> types;
-
-    /** Whether the key is a single word, whose hash is a permutation of it. */
     final boolean isOneNumber;
+    final long[] lows = new long[Words.STRIDE];
+    final long[] highs = new long[Words.STRIDE];
+    final long[] scopes = new long[Words.STRIDE];
+    final int[] hashes = new int[Words.STRIDE];
+    final Spelling spelling = new Spelling();
 
-    /** The key that was last spelled. */
-    long[] words = new long[16];
-
-    /** For each row that was last hashed: a key of one number, or the length and first two words of one string. */
-    final long[] lengths;
-
-    final long[] firstWords;
-    final long[] secondWords;
-
-    final boolean isOneString;
-    private MemorySegment oneStringText = MemorySegment.NULL;
     private final int[] columns;
     private final Column[] bound;
 
@@ -50,11 +51,7 @@ public final class Keys {
         columns = schema.indexesOf(names);
         types = names.stream().map(schema::type).toList();
         isOneNumber = types.size() == 1 && types.getFirst().element() != DType.STRING;
-        isOneString = types.size() == 1 && !isOneNumber;
         bound = new Column[columns.length];
-        lengths = new long[isOneString ? Words.STRIDE : 0];
-        firstWords = new long[types.size() == 1 ? Words.STRIDE : 0];
-        secondWords = lengths.clone();
     }
 
     public static void check(Schema schema, List<String> names) {
@@ -66,26 +63,33 @@ public final class Keys {
         });
     }
 
-    /** The group of a key, from its hash under the seed zero. */
-    public static int group(long hash) {
-        return (int) (hash >>> (Long.SIZE - Integer.numberOfTrailingZeros(GROUPS)));
+    /** For each length of a short string, the bits that it has in the word which starts at a byte. */
+    private static long[] masks(int firstByte) {
+        return IntStream.rangeClosed(0, SHORT_BYTES)
+                .mapToLong(length -> Spelling.mask(length - firstByte))
+                .toArray();
     }
 
-    static long mix(long hash, long word) {
-        long mixed = (hash ^ word) * 0x9e37_79b9_7f4a_7c15L;
-        mixed = (mixed ^ (mixed >>> 32)) * 0xd6e8_feb8_6659_fd93L;
-        return mixed ^ (mixed >>> 32);
+    /** The owner of each row, which a table gives for its key's group. */
+    public byte[] owners(Batch batch, byte[] ownerOfGroup) {
+        byte[] owners = new byte[batch.rows()];
+        bind(batch);
+        for (int from = 0; from < owners.length; from += Words.STRIDE) {
+            int count = Math.min(Words.STRIDE, owners.length - from);
+            read(0, from, count);
+            for (int i = 0; i < count; i++) {
+                owners[from + i] = ownerOfGroup[hash(0, 0, lows[i], highs[i]) & (GROUPS - 1)];
+            }
+        }
+        return owners;
     }
 
-    /** Points the other methods at a batch. */
-    public Keys of(Batch batch) {
+    void bind(Batch batch) {
         Arrays.setAll(bound, i -> batch.column(columns[i]));
-        oneStringText = isOneString ? bound[0].text() : MemorySegment.NULL;
-        return this;
     }
 
     /** Whether all rows have one key. That is common, as with a file's name, and quick to rule out. */
-    public boolean isUniform() {
+    boolean isUniform() {
         return Stream.of(bound).allMatch(key -> {
             long width = key.type().bytes();
             long bytes = key.data().byteSize();
@@ -93,115 +97,105 @@ public final class Keys {
         });
     }
 
-    /** Hashes at most a {@link Words#STRIDE} of rows into the start of an array. */
-    public void hash(long seed, int from, int count, long[] hashes) {
+    /** Fills the low and high words. */
+    void read(long seed, int from, int count) {
         if (isOneNumber) {
-            readNumbers(from, count);
-            long[] numbers = firstWords;
+            readNumbers(bound[0], from, count);
+            return;
+        }
+        if (bound.length != 1) {
+            Arrays.fill(highs, 0, count, SPELLED);
+        } else if (readShortStrings(bound[0], from, count)) {
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            if (highs[i] == SPELLED) {
+                spell(from + i);
+                adoptSpelling(seed, i);
+            }
+        }
+    }
+
+    private void readNumbers(Column column, int from, int count) {
+        MemorySegment data = column.data();
+        if (column.type().bytes() == Long.BYTES) {
+            MemorySegment.copy(data, JAVA_LONG_UNALIGNED, (long) from * Long.BYTES, lows, 0, count);
+        } else if (column.type().bytes() == Integer.BYTES) {
             for (int i = 0; i < count; i++) {
-                hashes[i] = mix(seed, numbers[i]);
+                lows[i] = data.getAtIndex(JAVA_INT_UNALIGNED, (long) from + i);
             }
-            return;
-        }
-        if (isOneString) {
-            hashShortStrings(seed, from, count, hashes);
-        }
-        for (int i = 0; i < count; i++) {
-            if (!isOneString || lengths[i] > SHORT_BYTES) {
-                hashes[i] = hashWords(seed, spell(from + i));
+        } else {
+            for (int i = 0; i < count; i++) {
+                lows[i] = column.getLong((long) from + i);
             }
         }
     }
 
-    private void readNumbers(int from, int count) {
-        if (bound[0].type().bytes() == Long.BYTES) {
-            MemorySegment.copy(bound[0].data(), JAVA_LONG_UNALIGNED, (long) from * Long.BYTES, firstWords, 0, count);
+    /** Marks as spelled those that are long, or too near the end of the text. Says whether there were none. */
+    private boolean readShortStrings(Column column, int from, int count) {
+        long offsets = Words.originOf(column.data()) + from;
+        long text = column.text().address();
+        long last = column.text().byteSize() - Integer.BYTES - 2 * Long.BYTES;
+        boolean allShort = true;
+        for (int i = 0; i < count; i++) {
+            long offset = Words.read(offsets + i);
+            int length = offset >= 0 && offset <= last ? Unchecked.MEMORY.get(JAVA_INT_UNALIGNED, text + offset) : -1;
+            if ((length & ~SHORT_BYTES) == 0) {
+                long bytes = text + offset + Integer.BYTES;
+                lows[i] = Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, bytes) & LOW_MASKS[length];
+                highs[i] = (Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, bytes + Long.BYTES) & HIGH_MASKS[length])
+                        | (long) length << LENGTH_SHIFT;
+            } else {
+                highs[i] = SPELLED;
+                allShort = false;
+            }
+        }
+        return allShort;
+    }
+
+    /** Makes the spelling the key at a place in the stride. */
+    void adoptSpelling(long seed, int i) {
+        long length = bound.length == 1 ? spelling.word(0) : Long.MAX_VALUE;
+        if (length <= SHORT_BYTES) {
+            lows[i] = length > 0 ? spelling.word(1) : 0;
+            highs[i] = (length > Long.BYTES ? spelling.word(2) : 0) | length << LENGTH_SHIFT;
             return;
         }
-        for (int i = 0; i < count; i++) {
-            firstWords[i] = bound[0].getLong((long) from + i);
-        }
-    }
-
-    /** Gives what {@link #hashWords} would, with the arithmetic in a loop that the JIT compiler turns into vectors. */
-    private void hashShortStrings(long seed, int from, int count, long[] hashes) {
-        MemorySegment text = oneStringText;
-        MemorySegment.copy(bound[0].data(), JAVA_LONG_UNALIGNED, (long) from * Long.BYTES, hashes, 0, count);
-        for (int i = 0; i < count; i++) {
-            int length = text.get(JAVA_INT_UNALIGNED, hashes[i]);
-            lengths[i] = length;
-            firstWords[i] = word(text, hashes[i] + Integer.BYTES, length);
-            secondWords[i] = word(text, hashes[i] + Integer.BYTES + Long.BYTES, length - Long.BYTES);
-        }
-        Arrays.fill(hashes, 0, count, seed);
-        mixWhereLonger(-1, lengths, count, hashes);
-        mixWhereLonger(0, firstWords, count, hashes);
-        mixWhereLonger(Long.BYTES, secondWords, count, hashes);
-    }
-
-    private void mixWhereLonger(long bytes, long[] next, int count, long[] hashes) {
-        for (int i = 0; i < count; i++) {
-            hashes[i] ^= (hashes[i] ^ mix(hashes[i], next[i])) & longerThan(bytes, lengths[i]);
-        }
-    }
-
-    /** All ones or all zeros. */
-    static long longerThan(long bytes, long length) {
-        return (bytes - length) >> (Long.SIZE - 1);
-    }
-
-    long hashWords(long seed, int count) {
         long hash = seed;
-        for (int i = 0; i < count; i++) {
-            hash = mix(hash, words[i]);
+        for (int word = 0; word < spelling.size(); word++) {
+            hash = mix(hash, spelling.word(word));
         }
-        return hash;
+        lows[i] = hash;
+        highs[i] = SPELLED;
     }
 
-    /** Puts a row's key into {@link #words}, and gives their count. */
-    int spell(int row) {
-        if (isOneString) {
-            return spellString(oneStringText, bound[0].data().getAtIndex(JAVA_LONG_UNALIGNED, row), 0);
-        }
-        int count = 0;
+    /** Puts a row's key into the {@link #spelling}. */
+    void spell(int row) {
+        spelling.clear();
         for (Column key : bound) {
             if (key.type().element() == DType.STRING) {
-                count = spellString(key.text(), key.getLong(row), count);
+                spelling.addString(key.text(), key.data().getAtIndex(JAVA_LONG_UNALIGNED, row));
             } else {
-                reserve(count + 1);
-                words[count++] = key.getLong(row);
+                spelling.add(key.getLong(row));
             }
         }
-        return count;
     }
 
-    private int spellString(MemorySegment text, long offset, int first) {
-        int length = text.get(JAVA_INT_UNALIGNED, offset);
-        reserve(first + 2 + length / Long.BYTES);
-        int count = first;
-        words[count++] = length;
-        for (int at = 0; at < length; at += Long.BYTES) {
-            words[count++] = word(text, offset + Integer.BYTES + at, length - at);
-        }
-        return count;
-    }
-
-    void reserve(int count) {
-        if (words.length < count) {
-            words = Arrays.copyOf(words, 2 * count);
+    /** Fills the hashes from the scopes and the words. */
+    void hash(long seed, int count) {
+        for (int i = 0; i < count; i++) {
+            hashes[i] = hash(seed, scopes[i], lows[i], highs[i]);
         }
     }
 
-    private static long word(MemorySegment text, long at, int bytesLeft) {
-        if (at + Long.BYTES <= text.byteSize()) {
-            // Two shifts, as one of all 64 bits would do nothing.
-            int half = Byte.SIZE / 2 * Math.min(Math.max(bytesLeft, 0), Long.BYTES);
-            return text.get(JAVA_LONG_UNALIGNED, at) & ~(-1L << half << half);
-        }
-        long word = 0;
-        for (int i = 0; i < bytesLeft; i++) {
-            word |= (text.get(JAVA_BYTE, at + i) & 0xffL) << (Byte.SIZE * i);
-        }
-        return word;
+    private static int hash(long seed, long scope, long low, long high) {
+        long first = high ^ seed ^ 0xa076_1d64_78bd_642fL;
+        long second = scope + seed + 0xe703_7ed1_a0b4_28dbL;
+        return (int) (mix(first * second ^ Math.multiplyHigh(first, second), low) >>> Integer.SIZE);
+    }
+
+    private static long mix(long hash, long word) {
+        long mixed = (hash ^ word) * 0x9e37_79b9_7f4a_7c15L;
+        return (mixed ^ (mixed >>> Integer.SIZE)) * 0xd6e8_feb8_6659_fd93L;
     }
 }

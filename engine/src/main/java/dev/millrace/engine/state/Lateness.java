@@ -96,14 +96,20 @@ public record Lateness(String column, OptionalLong delayNs, OptionalLong aheadNs
         private boolean areAllOnTime(long times, int rows) {
             long delay = delayNs.orElse(-1);
             long most = latest;
+            // Without a branch, as rows out of order would make one unpredictable. Lags are unsigned, so they are
+            // shifted.
+            long worstLag = Long.MIN_VALUE;
+            long least = Long.MAX_VALUE;
             for (int row = 0; row < rows; row++) {
                 long time = Words.read(times + row);
                 most = Math.max(most, time);
-                if (time == Timestamps.MISSING || Long.compareUnsigned(most - time, delay) > 0) {
-                    return false;
-                }
+                least = Math.min(least, time);
+                worstLag = Math.max(worstLag, most - time + Long.MIN_VALUE);
             }
-            boolean onTime = most <= horizon && floor <= behind(latest);
+            boolean onTime = least != Timestamps.MISSING
+                    && worstLag <= delay + Long.MIN_VALUE
+                    && most <= horizon
+                    && floor <= behind(latest);
             latest = onTime ? most : latest;
             return onTime;
         }

@@ -2,9 +2,7 @@ package dev.millrace.engine.state;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.checkpoint.State;
-import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.memory.Region;
 import dev.millrace.engine.memory.Unchecked;
@@ -16,15 +14,13 @@ public final class Words implements AutoCloseable {
     /** How many entries to {@link #fetch} ahead of their use. */
     public static final int STRIDE = 512;
 
-    public static final MemorySegment UNCHECKED = Unchecked.MEMORY;
-
     private static final long CACHED_BYTES = 512 << 10;
 
     /** Only keeps the JIT compiler from dropping the loads that fetch entries. */
     long fetched;
 
     private final Region region;
-    private MemorySegment memory = MemorySegment.NULL;
+
     private long origin;
     private long capacity;
 
@@ -35,18 +31,17 @@ public final class Words implements AutoCloseable {
     /** Makes room for this many words, and gives their memory, which is valid until it next grows. */
     public MemorySegment reserve(long count) {
         if (count > capacity) {
-            memory = region.reserve(count * Long.BYTES);
-            origin = originOf(memory);
-            capacity = memory.byteSize() / Long.BYTES;
+            origin = originOf(region.reserve(count * Long.BYTES));
+            capacity = memory().byteSize() / Long.BYTES;
         }
-        return memory;
+        return memory();
     }
 
     public MemorySegment memory() {
-        return memory;
+        return region.memory();
     }
 
-    /** The index of the first word in {@link #UNCHECKED}, until the array next grows. */
+    /** The index of the first word in {@link Unchecked#MEMORY}, until the array next grows. */
     public long origin() {
         return origin;
     }
@@ -59,13 +54,13 @@ public final class Words implements AutoCloseable {
         return words.address() / Long.BYTES;
     }
 
-    /** The word at an index in {@link #UNCHECKED}. */
+    /** The word at an index in {@link Unchecked#MEMORY}. */
     public static long read(long index) {
-        return UNCHECKED.get(JAVA_LONG_UNALIGNED, index << 3);
+        return Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, index << 3);
     }
 
     public static void write(long index, long value) {
-        UNCHECKED.set(JAVA_LONG_UNALIGNED, index << 3, value);
+        Unchecked.MEMORY.set(JAVA_LONG_UNALIGNED, index << 3, value);
     }
 
     /** How many words it has room for. */
@@ -92,22 +87,20 @@ public final class Words implements AutoCloseable {
      * where the work that follows would meet them one by one. Arrays that fit the cache are left alone.
      */
     public void fetch(int[] entries, int from, int to, long width) {
+        fetch(0, entries, from, to, width);
+    }
+
+    /** As {@link #fetch(int[], int, int, long)}, for entries that are counted from some word. */
+    public void fetch(long first, int[] entries, int from, int to, long width) {
         long sum = 0;
         for (int i = fitsCache() ? to : from; i < to; i++) {
-            sum += read(origin + Math.max(0, entries[i]) * width);
+            sum += read(origin + first + Math.max(0, entries[i]) * width);
         }
         fetched += sum;
     }
 
     boolean fitsCache() {
-        return memory.byteSize() <= CACHED_BYTES;
-    }
-
-    /** The first {@code count} of the listed words, as a column of 64-bit scalars. */
-    public Column column(Allocator allocator, Type type, int[] indexes, int count) {
-        Column column = Column.allocate(allocator, type, count);
-        Unchecked.gatherWords(memory, indexes, count, column.data());
-        return column;
+        return capacity * Long.BYTES <= CACHED_BYTES;
     }
 
     /** Moves the listed entries, in ascending order and each of some words, to the front. */
@@ -127,7 +120,6 @@ public final class Words implements AutoCloseable {
     @Override
     public void close() {
         region.close();
-        memory = MemorySegment.NULL;
         capacity = 0;
     }
 }

@@ -11,6 +11,7 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
+import dev.millrace.engine.memory.Unchecked;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
@@ -155,6 +156,12 @@ abstract sealed class Code permits ScalarCode, VectorCode {
         return keep(TypeKind.INT);
     }
 
+    /** The length that lies a variable's value past an index. */
+    int lengthArgument(int index, int variable) {
+        out.aload(2).loadConstant(index).iload(variable).iadd().iaload();
+        return keep(TypeKind.INT);
+    }
+
     int integer(int value) {
         out.loadConstant(value);
         return keep(TypeKind.INT);
@@ -255,7 +262,7 @@ abstract sealed class Code permits ScalarCode, VectorCode {
     }
 
     void pushMemory() {
-        out.getstatic(describe(Raw.class), "ALL", SEGMENT);
+        out.getstatic(describe(Unchecked.class), "MEMORY", SEGMENT);
     }
 
     void push(Address address) {

@@ -4,6 +4,7 @@ import dev.millrace.engine.device.Device;
 import dev.millrace.engine.device.Kernel;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.device.Unit;
+import dev.millrace.engine.device.Update;
 import dev.millrace.engine.ir.Program;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,11 @@ final class CpuDevice implements Device {
     @Override
     public Kernel compile(Program program) {
         return new CpuKernel(program, Tiered::of);
+    }
+
+    @Override
+    public Update.Compiled compile(Update update) {
+        return UpdateLoop.compile(update, Tiered::of);
     }
 
     @Override

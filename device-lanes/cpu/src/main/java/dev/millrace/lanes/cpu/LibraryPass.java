@@ -1,5 +1,6 @@
 package dev.millrace.lanes.cpu;
 
+import static dev.millrace.engine.memory.Unchecked.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import dev.millrace.engine.ir.Node;
@@ -72,7 +73,7 @@ record LibraryPass(Node node, List<Access> operands, Access result) implements P
         long to = result.address(slots, 0);
         for (int row = 0; row < rows; row++, from += fromBytes, indices += indexBytes) {
             for (int i = 0; i < count; i++, to += width) {
-                int index = Raw.ALL.get(JAVA_INT_UNALIGNED, indices + (long) i * Integer.BYTES);
+                int index = MEMORY.get(JAVA_INT_UNALIGNED, indices + (long) i * Integer.BYTES);
                 Raw.storeInteger(
                         to, width, Raw.loadInteger(from + (long) Math.max(0, Math.min(last, index)) * width, width));
             }

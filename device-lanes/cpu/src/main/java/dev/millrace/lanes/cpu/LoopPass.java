@@ -1,5 +1,7 @@
 package dev.millrace.lanes.cpu;
 
+import static dev.millrace.engine.memory.Unchecked.MEMORY;
+
 import dev.millrace.engine.data.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -44,9 +46,9 @@ final class LoopPass implements Pass {
     }
 
     private static void fill(long address, long bytes, MemorySegment element) {
-        MemorySegment.copy(element, 0, Raw.ALL, address, element.byteSize());
+        MemorySegment.copy(element, 0, MEMORY, address, element.byteSize());
         for (long done = element.byteSize(); done < bytes; done *= 2) {
-            MemorySegment.copy(Raw.ALL, address, Raw.ALL, address + done, Math.min(done, bytes - done));
+            MemorySegment.copy(MEMORY, address, MEMORY, address + done, Math.min(done, bytes - done));
         }
     }
 

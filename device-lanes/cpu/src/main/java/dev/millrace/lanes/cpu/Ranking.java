@@ -1,5 +1,6 @@
 package dev.millrace.lanes.cpu;
 
+import static dev.millrace.engine.memory.Unchecked.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import dev.millrace.engine.data.DType;
@@ -26,7 +27,7 @@ final class Ranking {
             sortHeap(line, length);
         }
         for (int i = 0; i < indices.length; i++) {
-            Raw.ALL.set(JAVA_INT_UNALIGNED, to + (long) i * Integer.BYTES, indices[i]);
+            MEMORY.set(JAVA_INT_UNALIGNED, to + (long) i * Integer.BYTES, indices[i]);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.lanes.cpu;
 
+import static dev.millrace.engine.memory.Unchecked.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
@@ -7,14 +8,12 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
-import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 
 /** Memory by address, for kernels. The run keeps every buffer alive while a kernel may touch it. */
 final class Raw {
-    static final MemorySegment ALL = Words.UNCHECKED;
 
-    /** Changes no real address, and proves to the JIT compiler that one is within {@link #ALL}. */
+    /** Changes no real address, and proves to the JIT compiler that one is within all of memory. */
     static final long ADDRESS_MASK = (1L << 60) - 1;
 
     private Raw() {}
@@ -26,50 +25,50 @@ final class Raw {
      */
     static long loadInteger(long address, int bytes) {
         return switch (bytes) {
-            case 1 -> ALL.get(JAVA_BYTE, address);
-            case 2 -> ALL.get(JAVA_SHORT_UNALIGNED, address);
-            case 4 -> ALL.get(JAVA_INT_UNALIGNED, address);
-            default -> ALL.get(JAVA_LONG_UNALIGNED, address);
+            case 1 -> MEMORY.get(JAVA_BYTE, address);
+            case 2 -> MEMORY.get(JAVA_SHORT_UNALIGNED, address);
+            case 4 -> MEMORY.get(JAVA_INT_UNALIGNED, address);
+            default -> MEMORY.get(JAVA_LONG_UNALIGNED, address);
         };
     }
 
     static double loadFloat(long address, int bytes) {
         return switch (bytes) {
-            case 2 -> Float.float16ToFloat(ALL.get(JAVA_SHORT_UNALIGNED, address));
-            case 4 -> ALL.get(JAVA_FLOAT_UNALIGNED, address);
-            default -> ALL.get(JAVA_DOUBLE_UNALIGNED, address);
+            case 2 -> Float.float16ToFloat(MEMORY.get(JAVA_SHORT_UNALIGNED, address));
+            case 4 -> MEMORY.get(JAVA_FLOAT_UNALIGNED, address);
+            default -> MEMORY.get(JAVA_DOUBLE_UNALIGNED, address);
         };
     }
 
     static void storeInteger(long address, int bytes, long value) {
         switch (bytes) {
-            case 1 -> ALL.set(JAVA_BYTE, address, (byte) value);
-            case 2 -> ALL.set(JAVA_SHORT_UNALIGNED, address, (short) value);
-            case 4 -> ALL.set(JAVA_INT_UNALIGNED, address, (int) value);
-            default -> ALL.set(JAVA_LONG_UNALIGNED, address, value);
+            case 1 -> MEMORY.set(JAVA_BYTE, address, (byte) value);
+            case 2 -> MEMORY.set(JAVA_SHORT_UNALIGNED, address, (short) value);
+            case 4 -> MEMORY.set(JAVA_INT_UNALIGNED, address, (int) value);
+            default -> MEMORY.set(JAVA_LONG_UNALIGNED, address, value);
         }
     }
 
     static void storeFloat(long address, int bytes, double value) {
         switch (bytes) {
-            case 2 -> ALL.set(JAVA_SHORT_UNALIGNED, address, Float.floatToFloat16((float) value));
-            case 4 -> ALL.set(JAVA_FLOAT_UNALIGNED, address, (float) value);
-            default -> ALL.set(JAVA_DOUBLE_UNALIGNED, address, value);
+            case 2 -> MEMORY.set(JAVA_SHORT_UNALIGNED, address, Float.floatToFloat16((float) value));
+            case 4 -> MEMORY.set(JAVA_FLOAT_UNALIGNED, address, (float) value);
+            default -> MEMORY.set(JAVA_DOUBLE_UNALIGNED, address, value);
         }
     }
 
     /** Kernels know a string by the address of its length. */
     static MemorySegment string(long address) {
-        return ALL.asSlice(address + Integer.BYTES, ALL.get(JAVA_INT_UNALIGNED, address));
+        return MEMORY.asSlice(address + Integer.BYTES, MEMORY.get(JAVA_INT_UNALIGNED, address));
     }
 
     /** Orders by unsigned bytes, which for UTF-8 is by code point. */
     static int compareStrings(long a, long b) {
-        int lengthA = ALL.get(JAVA_INT_UNALIGNED, a);
-        int lengthB = ALL.get(JAVA_INT_UNALIGNED, b);
+        int lengthA = MEMORY.get(JAVA_INT_UNALIGNED, a);
+        int lengthB = MEMORY.get(JAVA_INT_UNALIGNED, b);
         for (int i = 0; i < Math.min(lengthA, lengthB); i++) {
             int order = Byte.compareUnsigned(
-                    ALL.get(JAVA_BYTE, a + Integer.BYTES + i), ALL.get(JAVA_BYTE, b + Integer.BYTES + i));
+                    MEMORY.get(JAVA_BYTE, a + Integer.BYTES + i), MEMORY.get(JAVA_BYTE, b + Integer.BYTES + i));
             if (order != 0) {
                 return order;
             }

@@ -10,7 +10,6 @@ import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.expr.Lowering;
 import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.Step;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -166,16 +164,11 @@ public final class Aggregates {
     private Expr builtIn(AggregateCall call) {
         String name = call.function();
         if (name.equals("count") && call.isEmpty()) {
-            return read(
-                    measures.computeIfAbsent(
-                            List.of(name),
-                            _ -> new Measure(
-                                    "",
-                                    Type.of(DType.I64),
-                                    new Measure.Folded(() -> new Folds.Count(Encoding.INTEGER), true),
-                                    new ArrayList<>())),
-                    DType.I64,
-                    word(0));
+            Measure rows = measures.computeIfAbsent(
+                    List.of(name),
+                    _ -> new Measure(
+                            "", Type.of(DType.I64), folded(new Folds.Count(Encoding.INTEGER)), new ArrayList<>()));
+            return read(rows, DType.I64, List::getFirst);
         }
         Expr x = call.argument();
         DType type = typeOf(x).element();
@@ -185,76 +178,69 @@ public final class Aggregates {
                 && !(type == DType.TIMESTAMP && name.matches("min|max"))) {
             throw new PipelineException(name + " does not take a " + type);
         }
-        Expr words = type.isNumeric() ? x.cast(type.isFloat() ? DType.F64 : DType.I64) : x;
         return switch (name) {
-            case "count" -> read(measure(name, words, () -> new Folds.Count(encoding)), DType.I64, word(0));
-            case "sum" ->
-                type.isFloat()
-                        ? readFloat(measure("float sum", words, Folds.FloatSum::new), Folds.FloatSum::sum)
-                        : integerSum(words);
-            case "mean" ->
-                readFloat(measure("float sum", x.cast(DType.F64), Folds.FloatSum::new), Folds.FloatSum::mean);
-            case "var", "std" -> spread(x, (long) call.number("ddof", 0, constants), name.equals("std"));
-            case "min", "max" ->
-                read(
-                        measure(name, words, () -> new Folds.Extreme(encoding, name.equals("min"))),
-                        type,
-                        (fold, state, at) -> ((Folds.Extreme) fold).value(state, at));
+            case "count" -> read(measure(name, x, folded(new Folds.Count(encoding))), DType.I64, List::getFirst);
+            case "sum" -> type.isFloat() ? floatSum(x, Folds.FloatSum::sum) : integerSum(x);
+            case "mean" -> floatSum(x, Folds.FloatSum::mean);
+            case "var" -> variance(x, (long) call.number("ddof", 0, constants));
+            case "std" -> Expr.call("sqrt", variance(x, (long) call.number("ddof", 0, constants)));
+            case "min", "max" -> {
+                Folds.Extreme fold = new Folds.Extreme(encoding, name.equals("min"));
+                yield read(measure(name, x, folded(fold)), type, state -> encoding.value(fold.word(state), type));
+            }
             case "first", "last" ->
-                read(measure(name, words, () -> new Folds.Edge(encoding, name.equals("last"))), type, word(0));
+                read(
+                        measure(name, x, folded(new Folds.Edge(encoding, name.equals("last")))),
+                        type,
+                        state -> encoding.value(state.getFirst(), type));
             case "median" -> quantile(x, 0.5);
             case "quantile" -> quantile(x, call.number("q", Double.NaN, constants));
             case "sosfilt" -> filtered(x, call.sections(constants), call.number("axis", -1, constants));
             case "ewma" -> smoothed(x, call.number("alpha", Double.NaN, constants));
-            default -> lag(call, words, type);
+            default -> lag(call, type);
         };
     }
 
     private Expr custom(Aggregator aggregator, Expr x) {
-        return read(
-                measure(aggregator, x.cast(DType.F64), () -> new CustomFold(aggregator)),
-                DType.F64,
-                (fold, state, at) -> Double.doubleToRawLongBits(((CustomFold) fold).result(state, at)));
+        return only(measure(aggregator, x.cast(DType.F64), new Measure.Custom(aggregator)));
+    }
+
+    private Expr floatSum(Expr x, Fold.Finish finish) {
+        return read(measure("float sum", x, folded(new Folds.FloatSum())), DType.F64, finish);
     }
 
     /** Adding the turns back in checked arithmetic makes a total that does not fit a bad row. */
-    private Expr integerSum(Expr words) {
-        Measure sum = measure("integer sum", words, Folds.IntegerSum::new);
-        return read(sum, DType.I64, word(0))
-                .add(read(sum, DType.I64, word(1)).mul(1L << 32).mul(1L << 32));
+    private Expr integerSum(Expr x) {
+        Measure sum = measure("integer sum", x, folded(new Folds.IntegerSum()));
+        return read(sum, DType.I64, List::getFirst)
+                .add(read(sum, DType.I64, List::getLast).mul(1L << 32).mul(1L << 32));
     }
 
-    private Expr spread(Expr x, long lostDegrees, boolean root) {
-        Expr variance = readFloat(
-                measure("moments", x.cast(DType.F64), Folds.Moments::new),
-                (state, at) -> Folds.Moments.variance(state, at, lostDegrees));
-        return root ? Expr.call("sqrt", variance) : variance;
+    private Expr variance(Expr x, long lostDegrees) {
+        return read(
+                measure("moments", x, folded(new Folds.Moments())),
+                DType.F64,
+                state -> Folds.Moments.variance(state, (double) lostDegrees));
     }
 
     private Expr smoothed(Expr x, double alpha) {
         if (!(alpha > 0 && alpha <= 1)) {
             throw new PipelineException("ewma(x, alpha) needs an alpha above 0 and up to 1");
         }
-        return read(
-                measure(alpha, x.cast(DType.F64), new Measure.Folded(() -> new Folds.Smoothed(alpha), false)),
-                DType.F64,
-                word(0));
+        Measure.Folded method = new Measure.Folded(new Folds.Smoothed(alpha), false, new ArrayList<>());
+        return read(measure(alpha, x, method), DType.F64, List::getFirst);
     }
 
     private Expr quantile(Expr x, double fraction) {
         if (!(fraction >= 0 && fraction <= 1)) {
             throw new PipelineException("quantile(x, q) needs a q from 0 to 1, as in 0.99");
         }
-        return rolling
-                ? readOnce(
-                        measure(List.of("quantile", fraction), x.cast(DType.F64), new Measure.Ranked(fraction)),
-                        0,
-                        DType.F64)
-                : read(
-                        measure("values", x.cast(DType.F64), new Measure.Kept()),
-                        DType.F64,
-                        (fold, state, at) ->
-                                Double.doubleToRawLongBits(((KeptValues) fold).quantile(state, at, fraction)));
+        if (rolling) {
+            return only(measure(List.of("quantile", fraction), x.cast(DType.F64), new Measure.Ranked(fraction)));
+        }
+        Measure values = measure("values", x.cast(DType.F64), new Measure.Kept(new ArrayList<>()));
+        ((Measure.Kept) values.method()).fractions().add(fraction);
+        return reading(values, values.readings().size(), values.type());
     }
 
     private Expr filtered(Expr x, Tensor sections, double axis) {
@@ -266,33 +252,34 @@ public final class Aggregates {
         List<Double> coefficients = IntStream.range(0, sections.type().size())
                 .mapToObj(sections::getDouble)
                 .toList();
-        return readOnce(
-                measure(
-                        List.of("filter", coefficients, along),
-                        x.cast(DType.F64),
-                        new Measure.Filtered(sections, along)),
-                0,
-                DType.F64);
+        return only(measure(
+                List.of("filter", coefficients, along), x.cast(DType.F64), new Measure.Filtered(sections, along)));
     }
 
-    private Expr lag(AggregateCall call, Expr words, DType type) {
+    private Expr lag(AggregateCall call, DType type) {
         double back = call.number("k", 1, constants);
         if (back < 1 || back != (int) back) {
             throw new PipelineException("lag(x, k) needs a whole k of at least 1");
         }
-        Measure past = measure(List.of("lag", back), words, new Measure.Lagged((int) back));
-        Expr value = readOnce(past, 0, type);
+        DType word = !type.isNumeric() ? type : type.isFloat() ? DType.F64 : DType.I64;
+        Expr x = word == type ? call.argument() : call.argument().cast(word);
+        Measure past = measure(List.of("lag", back), x, new Measure.Lagged((int) back));
+        Expr value = only(past);
         Optional<Expr> fill = call.optional("fill");
         if (fill.isEmpty() && Encoding.of(type) == Encoding.INTEGER) {
             throw new PipelineException(
                     type + " has no missing value for the first rows; give one, as in lag(x, 1, fill=0)");
         }
-        return fill.map(given -> Expr.call("where", readOnce(past, 1, DType.BOOL), value, Fills.as(type, given)))
-                .orElse(value);
+        if (fill.isPresent()) {
+            Expr given = Fills.as(type, fill.get());
+            value = Expr.call(
+                    "where", reading(past, 1, Type.of(DType.BOOL)), value, word == type ? given : given.cast(word));
+        }
+        return word == type ? value : value.cast(type);
     }
 
-    private Measure measure(Object kind, Expr argument, Supplier<Fold> folds) {
-        return measure(kind, argument, new Measure.Folded(folds, true));
+    private static Measure.Folded folded(Fold fold) {
+        return new Measure.Folded(fold, true, new ArrayList<>());
     }
 
     /** Aggregates that need the same state of the same argument share it. */
@@ -303,30 +290,23 @@ public final class Aggregates {
                 List.of(kind, column), _ -> new Measure(column, type, method, new ArrayList<>()));
     }
 
-    private Expr read(Measure measure, DType type, Measure.Finish finish) {
-        String column = Schema.HIDDEN + "result" + readings++;
-        measure.readings().add(new Measure.Reading(column, measure.type().with(type), finish));
-        return new Expr.Name(column);
+    /** One more result of a fold. */
+    private Expr read(Measure measure, DType type, Fold.Finish finish) {
+        ((Measure.Folded) measure.method()).finishes().add(finish);
+        return reading(measure, measure.readings().size(), measure.type().with(type));
     }
 
-    /** One of the results that a measure's own {@link Roller} writes, in their order. */
-    private Expr readOnce(Measure measure, int result, DType type) {
-        if (result == measure.readings().size()) {
-            return read(measure, type, word(result));
+    /** The first result of a measure that is not a fold, which has the type of its input. */
+    private Expr only(Measure measure) {
+        return reading(measure, 0, measure.type());
+    }
+
+    /** A measure's result at a position, which is added if it is the next. */
+    private Expr reading(Measure measure, int position, Type type) {
+        if (position == measure.readings().size()) {
+            measure.readings().add(new Measure.Reading(Schema.HIDDEN + "result" + readings++, type));
         }
-        return new Expr.Name(measure.readings().get(result).column());
-    }
-
-    private interface FloatFinish {
-        double apply(MemorySegment state, long at);
-    }
-
-    private Expr readFloat(Measure measure, FloatFinish finish) {
-        return read(measure, DType.F64, (_, state, at) -> Double.doubleToRawLongBits(finish.apply(state, at)));
-    }
-
-    private static Measure.Finish word(int index) {
-        return (_, state, at) -> Fold.getLong(state, at + index);
+        return new Expr.Name(measure.readings().get(position).column());
     }
 
     private Type typeOf(Expr expression) {

@@ -1,54 +1,73 @@
 package dev.millrace.operators.core.aggregate;
 
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import dev.millrace.engine.state.Words;
 
-/** A user's aggregate, whose state is copied in and out around each call. An instance has one thread. */
-final class CustomFold extends Fold {
+/** A user's aggregate, whose state is copied in and out around each call. */
+final class CustomFold extends JavaFold<double[]> {
     private final Aggregator aggregator;
     private final double[] initial;
-    private final double[] own;
-    private final double[] other;
 
-    CustomFold(Aggregator aggregator) {
-        super(aggregator.initial().length);
+    /** One for each list, and then one for a row alone. */
+    private final double[][] copies;
+
+    CustomFold(Aggregator aggregator, Part part, long cellWords) {
+        super(part, cellWords);
         this.aggregator = aggregator;
         initial = aggregator.initial().clone();
-        own = new double[words];
-        other = new double[words];
+        copies = new double[Accumulators.LISTS + 1][initial.length];
     }
 
     @Override
-    void clear(MemorySegment state, long at) {
-        save(initial, state, at);
-    }
-
-    @Override
-    void add(MemorySegment state, long at, long value, long order) {
-        if (!Encoding.FLOAT.isMissing(value)) {
-            aggregator.add(load(own, state, at), Double.longBitsToDouble(value));
-            save(own, state, at);
+    public void blank(long cell) {
+        for (int element = 0; element < part.measure().elements(); element++) {
+            save(initial, cell + part.word(0, element));
         }
     }
 
     @Override
-    void merge(MemorySegment state, long at, MemorySegment later, long from) {
-        aggregator.merge(load(own, state, at), load(other, later, from));
-        save(own, state, at);
-    }
-
-    double result(MemorySegment state, long at) {
-        return aggregator.result(load(own, state, at));
-    }
-
-    private static double[] load(double[] copy, MemorySegment state, long at) {
-        Arrays.setAll(copy, word -> getDouble(state, at + word));
+    public double[] load(int list) {
+        double[] copy = copies[list];
+        long state = state(list);
+        for (int word = 0; word < copy.length; word++) {
+            copy[word] = Double.longBitsToDouble(Words.read(word(state, word)));
+        }
         return copy;
     }
 
-    private static void save(double[] copy, MemorySegment state, long at) {
-        for (int word = 0; word < copy.length; word++) {
-            setDouble(state, at + word, copy[word]);
+    @Override
+    public double[] row() {
+        System.arraycopy(initial, 0, copies[Accumulators.LISTS], 0, initial.length);
+        return addRow(copies[Accumulators.LISTS]);
+    }
+
+    @Override
+    public double[] addRow(double[] state) {
+        if (!Ranks.isMissing(value())) {
+            aggregator.add(state, Double.longBitsToDouble(value()));
         }
+        return state;
+    }
+
+    @Override
+    public double[] merge(double[] earlier, double[] later) {
+        aggregator.merge(earlier, later);
+        return earlier;
+    }
+
+    @Override
+    public double[] store(int list, double[] state) {
+        save(state, state(list));
+        return state;
+    }
+
+    private void save(double[] copy, long state) {
+        for (int word = 0; word < copy.length; word++) {
+            Words.write(word(state, word), Double.doubleToRawLongBits(copy[word]));
+        }
+    }
+
+    @Override
+    public void report(double[] state) {
+        result(0, aggregator.result(state));
     }
 }

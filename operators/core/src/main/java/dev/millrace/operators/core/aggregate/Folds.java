@@ -1,267 +1,215 @@
 package dev.millrace.operators.core.aggregate;
 
-import dev.millrace.engine.state.Words;
-import java.lang.foreign.MemorySegment;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.ir.Fn;
+import dev.millrace.engine.ir.Node;
+import java.util.List;
 
 /** The built-in folds. */
 final class Folds {
+    private static final Node ZERO = Node.ofDouble(DType.F64, 0);
+    private static final Node ONE = Node.ofDouble(DType.F64, 1);
+    private static final Node NAN = Node.ofDouble(DType.F64, Double.NaN);
+
     private Folds() {}
 
-    static final class Count extends Fold {
-        private final Encoding encoding;
+    private static Node integer(long value) {
+        return Node.ofLong(DType.I64, value);
+    }
 
-        Count(Encoding encoding) {
-            super(1);
-            this.encoding = encoding;
+    private static Node isNumber(Node x) {
+        return x.eq(x);
+    }
+
+    record Count(Encoding encoding) implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(integer(0));
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            setLong(state, at, getLong(state, at) + (encoding.isMissing(value) ? 0 : 1));
+        public List<Node> of(Node value, Node order) {
+            return List.of(encoding.unlessMissing(value, integer(1), integer(0)));
         }
 
         @Override
-        void addAll(long origin, long[] places, int count, long values, long orders, int orderStep) {
-            for (int i = 0; i < count; i++) {
-                add(Words.UNCHECKED, origin + places[i], Words.read(values + i), 0);
-            }
-        }
-
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            setLong(state, at, getLong(state, at) + getLong(later, from));
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            return List.of(earlier.getFirst().add(later.getFirst()));
         }
     }
 
     /** A sum, what rounding has taken from it, and a count. */
-    static final class FloatSum extends Fold {
-        FloatSum() {
-            super(3);
+    record FloatSum() implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(ZERO, ZERO, ZERO);
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            double x = Double.longBitsToDouble(value);
-            if (!Double.isNaN(x)) {
-                add(state, at, x, 0, 1);
-            }
-        }
-
-        private static void add(MemorySegment state, long at, double x, double lost, long count) {
-            double before = getDouble(state, at);
-            double sum = before + x;
-            double taken = sum - before;
-            setDouble(state, at, sum);
-            setDouble(state, at + 1, getDouble(state, at + 1) + lost + ((before - (sum - taken)) + (x - taken)));
-            setLong(state, at + 2, getLong(state, at + 2) + count);
+        public List<Node> of(Node value, Node order) {
+            Node x = value.cast(DType.F64);
+            return List.of(isNumber(x).select(x, ZERO), ZERO, isNumber(x).select(ONE, ZERO));
         }
 
         @Override
-        void addAll(long origin, long[] places, int count, long values, long orders, int orderStep) {
-            for (int i = 0; i < count; i++) {
-                add(Words.UNCHECKED, origin + places[i], Words.read(values + i), 0);
-            }
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            Node sum = earlier.get(0).add(later.get(0));
+            Node taken = sum.sub(earlier.get(0));
+            Node lost = earlier.get(0).sub(sum.sub(taken)).add(later.get(0).sub(taken));
+            return List.of(
+                    sum,
+                    earlier.get(1).add(later.get(1).add(lost)),
+                    earlier.get(2).add(later.get(2)));
         }
 
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            add(state, at, getDouble(later, from), getDouble(later, from + 1), getLong(later, from + 2));
+        /** What was lost is NaN just where the sum is not finite. */
+        static Node sum(List<Node> state) {
+            return state.get(0).add(isNumber(state.get(1)).select(state.get(1), ZERO));
         }
 
-        static double sum(MemorySegment state, long at) {
-            double sum = getDouble(state, at);
-            return Double.isFinite(sum) ? sum + getDouble(state, at + 1) : sum;
-        }
-
-        static double mean(MemorySegment state, long at) {
-            return sum(state, at) / getLong(state, at + 2);
+        static Node mean(List<Node> state) {
+            return sum(state).div(state.get(2));
         }
     }
 
     /** A sum that wraps, and how many times 2^64 it is short by. So only the total can overflow, whatever the order. */
-    static final class IntegerSum extends Fold {
-        IntegerSum() {
-            super(2);
+    record IntegerSum() implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(integer(0), integer(0));
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            long before = getLong(state, at);
-            long sum = before + value;
-            setLong(state, at, sum);
-            if (((before ^ sum) & (value ^ sum)) < 0) {
-                setLong(state, at + 1, getLong(state, at + 1) + Long.signum(value));
-            }
+        public List<Node> of(Node value, Node order) {
+            return List.of(value.cast(DType.I64), integer(0));
         }
 
         @Override
-        void addAll(long origin, long[] places, int count, long values, long orders, int orderStep) {
-            for (int i = 0; i < count; i++) {
-                add(Words.UNCHECKED, origin + places[i], Words.read(values + i), 0);
-            }
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            Node sum = earlier.get(0).add(later.get(0));
+            Node wraps = earlier.get(0).apply(Fn.XOR, sum).and(later.get(0).apply(Fn.XOR, sum));
+            Node turn = sign(wraps).and(sign(later.get(0)).or(integer(1)));
+            return List.of(sum, earlier.get(1).add(later.get(1)).add(turn));
         }
 
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            add(state, at, getLong(later, from), 0);
-            setLong(state, at + 1, getLong(state, at + 1) + getLong(later, from + 1));
+        private static Node sign(Node x) {
+            return x.apply(Fn.SHIFT_RIGHT, integer(Long.SIZE - 1));
         }
     }
 
-    /** A count, a first value, the mean's distance from it and the sum of squared deviations, after Welford and Chan. */
-    static final class Moments extends Fold {
-        Moments() {
-            super(4);
+    /**
+     * A count, a first value, the mean's distance from it and the sum of squared deviations, after Welford and Chan. The
+     * mean is kept as a distance so that a large one costs no precision.
+     */
+    record Moments() implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(ZERO, ZERO, ZERO, ZERO);
+        }
+
+        /** An infinity less itself is NaN, as its variance must be. */
+        @Override
+        public List<Node> of(Node value, Node order) {
+            Node x = value.cast(DType.F64);
+            Node origin = isNumber(x).select(x, ZERO);
+            return List.of(isNumber(x).select(ONE, ZERO), origin, ZERO, origin.sub(origin));
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            double x = Double.longBitsToDouble(value);
-            if (!Double.isNaN(x)) {
-                add(state, at, 1, x, 0, Double.isFinite(x) ? 0 : Double.NaN);
-            }
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            Node before = earlier.get(0);
+            Node count = before.add(later.get(0));
+            Node origin = before.eq(ZERO).select(later.get(1), earlier.get(1));
+            Node distance = later.get(0)
+                    .eq(ZERO)
+                    .select(ZERO, later.get(1).sub(origin).add(later.get(2)).sub(earlier.get(2)));
+            Node shift = distance.mul(later.get(0).div(count.atLeast(ONE)));
+            return List.of(
+                    count,
+                    origin,
+                    earlier.get(2).add(shift),
+                    earlier.get(3).add(later.get(3)).add(distance.mul(before).mul(shift)));
         }
 
-        /** The mean is kept as a distance from the first value, so that a large one costs no precision. */
-        private static void add(
-                MemorySegment state, long at, double count, double origin, double mean, double squares) {
-            double before = getDouble(state, at);
-            if (before == 0) {
-                setDouble(state, at + 1, origin);
-            }
-            double distance = (origin - getDouble(state, at + 1)) + mean - getDouble(state, at + 2);
-            double share = count / (before + count);
-            setDouble(state, at, before + count);
-            setDouble(state, at + 2, getDouble(state, at + 2) + distance * share);
-            setDouble(state, at + 3, getDouble(state, at + 3) + squares + distance * distance * before * share);
-        }
-
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            if (getDouble(later, from) > 0) {
-                add(
-                        state,
-                        at,
-                        getDouble(later, from),
-                        getDouble(later, from + 1),
-                        getDouble(later, from + 2),
-                        getDouble(later, from + 3));
-            }
-        }
-
-        static double variance(MemorySegment state, long at, long lostDegrees) {
-            double count = getDouble(state, at);
-            return count > lostDegrees ? getDouble(state, at + 3) / (count - (double) lostDegrees) : Double.NaN;
+        static Node variance(List<Node> state, double lostDegrees) {
+            Node degrees = state.get(0).sub(ONE.like(lostDegrees));
+            return degrees.gt(ZERO).select(state.get(3).div(degrees), NAN);
         }
     }
 
     /** The greatest of some integers that sort as the values do, or the other way round for the least. */
-    static final class Extreme extends Fold {
-        private final Encoding encoding;
-        private final long reversal;
+    record Extreme(Encoding encoding, boolean isLeast) implements Fold {
+        private static final Node NONE = integer(Long.MIN_VALUE);
 
-        Extreme(Encoding encoding, boolean least) {
-            super(1);
-            this.encoding = encoding;
-            reversal = least ? -1 : 0;
+        @Override
+        public List<Node> empty() {
+            return List.of(NONE);
         }
 
         @Override
-        void clear(MemorySegment state, long at) {
-            setLong(state, at, Long.MIN_VALUE);
+        public List<Node> of(Node value, Node order) {
+            return List.of(encoding.unlessMissing(value, turned(encoding.sortable(encoding.word(value))), NONE));
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            if (!encoding.isMissing(value)) {
-                setLong(state, at, Math.max(getLong(state, at), encoding.sortable(value) ^ reversal));
-            }
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            return List.of(earlier.getFirst().apply(Fn.MAX, later.getFirst()));
         }
 
-        @Override
-        void addAll(long origin, long[] places, int count, long values, long orders, int orderStep) {
-            for (int i = 0; i < count; i++) {
-                add(Words.UNCHECKED, origin + places[i], Words.read(values + i), 0);
-            }
+        Node word(List<Node> state) {
+            Node word = encoding.sortable(turned(state.getFirst()));
+            return encoding == Encoding.INTEGER
+                    ? word
+                    : state.getFirst().eq(NONE).select(encoding.missingWord(), word);
         }
 
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            setLong(state, at, Math.max(getLong(state, at), getLong(later, from)));
-        }
-
-        long value(MemorySegment state, long at) {
-            long key = getLong(state, at);
-            return key == Long.MIN_VALUE && encoding != Encoding.INTEGER
-                    ? encoding.missing()
-                    : encoding.sortable(key ^ reversal);
+        private Node turned(Node key) {
+            return isLeast ? key.not() : key;
         }
     }
 
-    /** The first or last value, and its order. */
-    static final class Edge extends Fold {
-        private static final long UNSET = Long.MIN_VALUE;
-
-        private final Encoding encoding;
-        private final boolean last;
-
-        Edge(Encoding encoding, boolean last) {
-            super(2);
-            this.encoding = encoding;
-            this.last = last;
+    /** The first or last value, and its order. The order of no value loses to any other. */
+    record Edge(Encoding encoding, boolean isLast) implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(encoding.missingWord(), integer(isLast ? Long.MIN_VALUE : Long.MAX_VALUE));
         }
 
         @Override
-        void clear(MemorySegment state, long at) {
-            setLong(state, at, encoding.missing());
-            setLong(state, at + 1, UNSET);
+        public List<Node> of(Node value, Node order) {
+            return List.of(encoding.word(value), encoding.unlessMissing(value, order, empty().get(1)));
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            long held = getLong(state, at + 1);
-            if (order != UNSET && !encoding.isMissing(value) && (held == UNSET || (order >= held) == last)) {
-                setLong(state, at, value);
-                setLong(state, at + 1, order);
-            }
-        }
-
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            add(state, at, getLong(later, from), getLong(later, from + 1));
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            Node wins = isLast ? earlier.get(1).le(later.get(1)) : later.get(1).lt(earlier.get(1));
+            return List.of(wins.select(later.get(0), earlier.get(0)), wins.select(later.get(1), earlier.get(1)));
         }
     }
 
-    /** An exponentially weighted mean, which starts at the first value. It runs over all of a key's rows. */
-    static final class Smoothed extends Fold {
-        private final double alpha;
-
-        Smoothed(double alpha) {
-            super(2);
-            this.alpha = alpha;
+    /**
+     * An exponentially weighted mean, and whether it has started, which it does at the first value. It runs over all of a
+     * key's rows, so what is merged in is always a single value.
+     */
+    record Smoothed(double alpha) implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(NAN, ZERO);
         }
 
         @Override
-        void clear(MemorySegment state, long at) {
-            setDouble(state, at, Double.NaN);
-            setLong(state, at + 1, 0);
+        public List<Node> of(Node value, Node order) {
+            return List.of(value.cast(DType.F64), ONE);
         }
 
         @Override
-        void add(MemorySegment state, long at, long value, long order) {
-            double x = Double.longBitsToDouble(value);
-            if (!Double.isNaN(x)) {
-                setDouble(
-                        state,
-                        at,
-                        getLong(state, at + 1) == 0 || alpha == 1 ? x : (1 - alpha) * getDouble(state, at) + alpha * x);
-                setLong(state, at + 1, 1);
-            }
-        }
-
-        @Override
-        void merge(MemorySegment state, long at, MemorySegment later, long from) {
-            throw new IllegalStateException("a weighted mean is never cut into parts");
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            Node x = later.getFirst();
+            Node mean = earlier.getFirst();
+            Node next = alpha == 1
+                    ? x
+                    : earlier.get(1).eq(ZERO).select(x, mean.mul(1 - alpha).add(x.mul(alpha)));
+            return List.of(isNumber(x).select(next, mean), isNumber(x).select(ONE, earlier.get(1)));
         }
     }
 }

@@ -3,17 +3,15 @@ package dev.millrace.operators.core.aggregate;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
  * One piece of state, and the columns that are read from it.
  *
- * @param input the hidden column that it takes, as f64, i64, timestamps or strings; empty for a count of rows
+ * @param input the hidden column that it takes; empty for a count of rows
  */
 record Measure(String input, Type type, Method method, List<Reading> readings) {
-    /** How the state is kept. */
+    /** How the state is kept. All but a fold take f64, or for a lag any other word. */
     sealed interface Method {
         /** Whether it runs over the rows of a window, and not over all of a key's. */
         default boolean isWindowed() {
@@ -21,10 +19,13 @@ record Measure(String input, Type type, Method method, List<Reading> readings) {
         }
     }
 
-    record Folded(Supplier<Fold> folds, boolean isWindowed) implements Method {}
+    /** It has a finish for each reading. */
+    record Folded(Fold fold, boolean isWindowed, List<Fold.Finish> finishes) implements Method {}
 
-    /** Every value of an event-time window. */
-    record Kept() implements Method {}
+    record Custom(Aggregator aggregator) implements Method {}
+
+    /** Every value of an event-time window, with a quantile for each reading. */
+    record Kept(List<Double> fractions) implements Method {}
 
     /** One quantile of a rolling window. */
     record Ranked(double fraction) implements Method {}
@@ -44,12 +45,11 @@ record Measure(String input, Type type, Method method, List<Reading> readings) {
         }
     }
 
-    /** Gives a result as a word. */
-    interface Finish {
-        long apply(Fold fold, MemorySegment state, long at);
-    }
+    record Reading(String column, Type type) {}
 
-    record Reading(String column, Type type, Finish finish) {}
+    int elements() {
+        return type.size();
+    }
 
     boolean holdsStrings() {
         return type.element() == DType.STRING;

@@ -1,16 +1,18 @@
 package dev.millrace.operators.core.aggregate;
 
-import dev.millrace.engine.data.Schema;
-import dev.millrace.engine.memory.Pool;
-import dev.millrace.operators.core.keyed.KeyRuns;
-import java.lang.foreign.MemorySegment;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.Type;
+import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.state.Words;
+import java.util.List;
 
 /**
  * An exact quantile of each key's window, in logarithmic time. The values up to the quantile are in one heap and the rest
  * in another, so it lies between their tops. The lower heap fills the ring from its start. The upper one fills it from
  * its end, at the complements of its indices, and holds the complements of its keys. So XOR with a side does for both.
  */
-final class QuantileRoller extends Roller {
+final class QuantileRoller extends RingRoller {
     private static final long LOWER = 0;
     private static final long UPPER = -1;
     private static final long NOWHERE = Long.MIN_VALUE;
@@ -22,49 +24,54 @@ final class QuantileRoller extends Roller {
     private static final int PLACE = 2;
     private static final int SLOT_WORDS = 3;
 
+    private final Allocator pool;
+    private final Type type;
+    private final int column;
     private final double fraction;
     private int element;
 
-    QuantileRoller(Measure measure, double fraction, Schema input, Pool pool) {
-        super(measure, input, pool, 2, SLOT_WORDS);
+    /** The header holds the sizes of the two heaps. */
+    QuantileRoller(Measure measure, double fraction, StepContext context) {
+        super(context.pool(), (long) SLOT_WORDS * measure.elements());
         this.fraction = fraction;
+        pool = context.pool();
+        type = measure.type();
+        column = context.inputs().getFirst().indexOf(measure.input());
     }
 
     @Override
-    void roll(Extents.Numbered rows, MemorySegment values, MemorySegment[] results) {
-        KeyRuns runs = rows.runs();
-        for (int run = 0; run < runs.count(); run++) {
-            rings.select(runs.key(run));
-            for (int i = runs.start(run); i < runs.start(run + 1); i++) {
-                long number = rows.numbers()[i];
-                long leaving = number == 0 ? 0 : rings.oldest();
-                rings.hold(rows.oldest()[i], number);
-                for (element = 0; element < elements; element++) {
-                    long index = (long) runs.rows[i] * elements + element;
-                    slide(leaving, rows.oldest()[i], number, Fold.getLong(values, index));
-                    Fold.setDouble(results[0], index, quantile());
-                }
+    public List<Column> roll(KeyedBatch rows) {
+        rings.growTo(rows.keys);
+        Column results = Column.allocate(pool, type, rows.size);
+        long from = Words.originOf(rows.batch.column(column).data());
+        long to = Words.originOf(results.data());
+        int elements = type.size();
+        for (int row : rows.runs().rows) {
+            rings.select(rows.keyOfRow[row]);
+            long leaving = rings.oldest();
+            long number = rings.push(rows.lengths[row]);
+            for (element = 0; element < elements; element++) {
+                long index = (long) row * elements + element;
+                slide(leaving, rings.oldest(), number, Words.read(from + index));
+                Words.write(to + index, Double.doubleToRawLongBits(quantile()));
             }
         }
+        return List.of(results);
     }
 
     /** The new value takes the place of the last one to leave, where there is one. */
     private void slide(long leaving, long oldest, long number, long value) {
-        if (number == 0) {
-            Rings.set(sizeWord(LOWER), 0);
-            Rings.set(sizeWord(UPPER), 0);
-        }
-        boolean missing = Encoding.FLOAT.isMissing(value);
+        boolean missing = Ranks.isMissing(value);
         long row = leaving;
         for (; row < oldest - (missing ? 0 : 1); row++) {
             remove(get(row, PLACE));
         }
         long place = row < oldest ? get(row, PLACE) : NOWHERE;
         if (missing) {
-            Rings.set(word(number, PLACE), NOWHERE);
+            Words.write(word(number, PLACE), NOWHERE);
         } else {
             place = place != NOWHERE ? place : append(size(LOWER) < lowerSize(count() + 1) ? LOWER : UPPER);
-            put(place, Encoding.FLOAT.sortable(value) ^ (place >> 63), number);
+            put(place, Ranks.key(value) ^ (place >> 63), number);
             swapTopsIfCrossed();
         }
         for (long wanted = lowerSize(count()); size(LOWER) != wanted; ) {
@@ -76,8 +83,7 @@ final class QuantileRoller extends Roller {
         double position = fraction * (count() - 1);
         return count() == 0
                 ? Double.NaN
-                : KeptValues.between(
-                        get(LOWER, KEY), size(UPPER) == 0 ? 0 : ~get(UPPER, KEY), position - (long) position);
+                : Ranks.between(get(LOWER, KEY), size(UPPER) == 0 ? 0 : ~get(UPPER, KEY), position - (long) position);
     }
 
     private long lowerSize(long count) {
@@ -102,14 +108,14 @@ final class QuantileRoller extends Roller {
     }
 
     private long append(long side) {
-        Rings.set(sizeWord(side), size(side) + 1);
+        Words.write(sizeWord(side), size(side) + 1);
         return (size(side) - 1) ^ side;
     }
 
     private void remove(long place) {
         if (place != NOWHERE) {
             long side = place >> 63;
-            Rings.set(sizeWord(side), size(side) - 1);
+            Words.write(sizeWord(side), size(side) - 1);
             long last = size(side) ^ side;
             if (last != place) {
                 put(place, get(last, KEY), get(last, ROW));
@@ -140,9 +146,9 @@ final class QuantileRoller extends Roller {
     }
 
     private void store(long place, long key, long row) {
-        Rings.set(word(place, KEY), key);
-        Rings.set(word(place, ROW), row);
-        Rings.set(word(row, PLACE), place);
+        Words.write(word(place, KEY), key);
+        Words.write(word(place, ROW), row);
+        Words.write(word(row, PLACE), place);
     }
 
     private long count() {
@@ -150,18 +156,18 @@ final class QuantileRoller extends Roller {
     }
 
     private long size(long side) {
-        return Rings.get(sizeWord(side));
+        return Words.read(sizeWord(side));
     }
 
     private long sizeWord(long side) {
-        return rings.header() + 2L * element - side;
+        return cells.at(rings.header()) + 2L * element - side;
     }
 
     private long get(long slot, int field) {
-        return Rings.get(word(slot, field));
+        return Words.read(word(slot, field));
     }
 
     private long word(long slot, int field) {
-        return rings.slot(slot) + (long) SLOT_WORDS * element + field;
+        return word(slot) + (long) SLOT_WORDS * element + field;
     }
 }

@@ -1,148 +1,143 @@
 package dev.millrace.operators.core.aggregate;
 
 import dev.millrace.engine.checkpoint.State;
-import dev.millrace.engine.memory.Pool;
+import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.Words;
-import java.lang.foreign.MemorySegment;
+import dev.millrace.operators.core.keyed.Longs;
+import java.util.Arrays;
 
 /**
- * For each key, a header and then a ring with a slot for each row that it holds, found by the row's number. A ring grows
- * by doubling, so a key with few rows costs little. One key is selected at a time, and the words that its methods give
- * are indices into {@link Words#UNCHECKED}.
+ * For each key, some {@link Cells}: a header, and a ring with a slot for each row that it holds. Rows are numbered as they
+ * are pushed. A ring grows by doubling, so a key with few rows costs little. One key is selected at a time.
  */
 final class Rings implements AutoCloseable {
-    private static final int START = 0;
-    private static final int MASK = 1;
-    private static final int OLDEST = 2;
-    private static final int NEWEST = 3;
+    /** The header's cell, and in the upper half the number of slots less one. */
+    private static final int PLACE = 0;
+
+    private static final int OLDEST = 1;
+    private static final int NEXT = 2;
+    private static final int MARK = 3;
     private static final int FIELDS = 4;
 
-    private final Pool pool;
-    private final long headerWords;
-    private final long slotWords;
-    private final Words blocks;
-    private Words heap;
-    private long used;
+    private final Cells cells;
+    private final Words fields;
     private int keys;
 
-    private long fields;
-    private long header;
-    private long mask;
+    private long selected;
+    private int header;
+    private int mask;
+    private long oldest;
+    private long next;
 
-    Rings(Pool pool, long headerWords, long slotWords) {
-        this.pool = pool;
-        this.headerWords = headerWords;
-        this.slotWords = slotWords;
-        blocks = new Words(pool);
-        heap = new Words(pool);
+    /** The cells stay their owner's. */
+    Rings(Allocator pool, Cells cells) {
+        this.cells = cells;
+        fields = new Words(pool);
     }
 
-    int keys() {
-        return keys;
-    }
-
-    long usedWords() {
-        return used;
-    }
-
-    /** The key is a known one, or the next. */
-    void select(int key) {
-        if (key == keys) {
-            blocks.reserve((long) FIELDS * ++keys)
-                    .asSlice((long) FIELDS * key * Long.BYTES, FIELDS * Long.BYTES)
+    /** Adds empty rings until there are this many. */
+    void growTo(int count) {
+        if (count > keys) {
+            fields.reserve((long) FIELDS * count)
+                    .asSlice((long) FIELDS * keys * Long.BYTES, (long) FIELDS * (count - keys) * Long.BYTES)
                     .fill((byte) 0);
-            blocks.set((long) FIELDS * key + START, allocate(1));
-        }
-        fields = blocks.origin() + (long) FIELDS * key;
-        header = heap.origin() + get(fields + START);
-        mask = get(fields + MASK);
-    }
-
-    /** Holds the rows of these numbers from now on, which are at most one more than before. */
-    void hold(long oldest, long newest) {
-        if (newest - oldest > mask) {
-            grow();
-        }
-        set(fields + OLDEST, oldest);
-        set(fields + NEWEST, newest);
-    }
-
-    /** Both halves get a copy, so that every number, a negative one too, finds what it found before. */
-    private void grow() {
-        long from = get(fields + START);
-        long start = allocate(2 * (mask + 1));
-        copy(heap, from, start, words(mask + 1));
-        copy(heap, from + headerWords, start + words(mask + 1), (mask + 1) * slotWords);
-        header = heap.origin() + start;
-        mask = 2 * mask + 1;
-        set(fields + START, start);
-        set(fields + MASK, mask);
-    }
-
-    long oldest() {
-        return get(fields + OLDEST);
-    }
-
-    long newest() {
-        return get(fields + NEWEST);
-    }
-
-    long header() {
-        return header;
-    }
-
-    long slot(long number) {
-        return header + headerWords + (number & mask) * slotWords;
-    }
-
-    static long get(long word) {
-        return Words.read(word);
-    }
-
-    static void set(long word, long value) {
-        Words.write(word, value);
-    }
-
-    private long words(long slots) {
-        return headerWords + slots * slotWords;
-    }
-
-    private long allocate(long slots) {
-        long start = used;
-        used += words(slots);
-        heap.reserve(used);
-        return start;
-    }
-
-    private void copy(Words source, long from, long to, long words) {
-        MemorySegment.copy(source.memory(), from * Long.BYTES, heap.memory(), to * Long.BYTES, words * Long.BYTES);
-    }
-
-    /** Keeps the listed keys, in ascending order, and closes up the gaps. */
-    void retain(int[] kept) {
-        blocks.retain(kept, FIELDS);
-        keys = kept.length;
-        try (Words old = heap) {
-            heap = new Words(pool);
-            used = 0;
-            for (long at = 0; at < (long) FIELDS * keys; at += FIELDS) {
-                long start = allocate(blocks.get(at + MASK) + 1);
-                copy(old, blocks.get(at + START), start, used - start);
-                blocks.set(at + START, start);
+            for (int cell = cells.add(2L * (count - keys)); keys < count; keys++, cell += 2) {
+                fields.set((long) FIELDS * keys + PLACE, cell);
             }
         }
     }
 
+    void select(int key) {
+        selected = fields.origin() + (long) FIELDS * key;
+        long place = Words.read(selected + PLACE);
+        header = (int) place;
+        mask = (int) (place >>> Integer.SIZE);
+        oldest = Words.read(selected + OLDEST);
+        next = Words.read(selected + NEXT);
+    }
+
+    int header() {
+        return header;
+    }
+
+    /** The cell of a row. */
+    int slot(long number) {
+        return header + 1 + ((int) number & mask);
+    }
+
+    /** The number of the first row that is held. */
+    long oldest() {
+        return oldest;
+    }
+
+    /** The number that the next row will have. */
+    long next() {
+        return next;
+    }
+
+    /** A number that the owner keeps for the key. It starts at zero. */
+    long mark() {
+        return Words.read(selected + MARK);
+    }
+
+    void mark(long number) {
+        Words.write(selected + MARK, number);
+    }
+
+    /** Whether {@link #push} would move the key's cells. */
+    boolean isFull(int most) {
+        return next - oldest > mask && most - 1 > mask;
+    }
+
+    /** Adds a row, keeps at most so many with it, and gives its number. */
+    long push(int most) {
+        if (isFull(most)) {
+            grow();
+        }
+        oldest = Math.max(oldest, ++next - most);
+        Words.write(selected + OLDEST, oldest);
+        Words.write(selected + NEXT, next);
+        return next - 1;
+    }
+
+    /** Both halves get a copy, so that every number, a negative one too, finds what it found before. */
+    private void grow() {
+        int slots = mask + 1;
+        int start = cells.add(1 + 2L * slots);
+        cells.copy(header, start, 1 + slots);
+        cells.copy(header + 1, start + 1 + slots, slots);
+        place(start, 2 * slots - 1);
+    }
+
+    private void place(int start, int slotMask) {
+        header = start;
+        mask = slotMask;
+        Words.write(selected + PLACE, (long) mask << Integer.SIZE | header);
+    }
+
+    /** Keeps the listed keys, in ascending order, and closes up the gaps. */
+    void retain(int[] kept) {
+        fields.retain(kept, FIELDS);
+        keys = kept.length;
+        long[] starts = new long[keys];
+        Arrays.setAll(starts, key -> (int) fields.get((long) FIELDS * key + PLACE));
+        int used = 0;
+        for (int key : Longs.order(starts)) {
+            select(key);
+            cells.copy(header, used, mask + 2);
+            place(used, mask);
+            used += mask + 2;
+        }
+        cells.truncate(used);
+    }
+
     void persist(State state) {
         keys = state.keep(keys);
-        used = state.keep(used);
-        blocks.persist(state, (long) FIELDS * keys);
-        heap.persist(state, used);
+        fields.persist(state, (long) FIELDS * keys);
     }
 
     @Override
     public void close() {
-        blocks.close();
-        heap.close();
+        fields.close();
     }
 }

@@ -10,45 +10,85 @@ import dev.millrace.operators.core.keyed.Expiry;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sweeps;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds to each row the aggregates over its key's last rows. */
 final class RollingShard implements Shard {
+    private final StepContext context;
     private final KeyTable keys;
-    private final Extents extents;
-    private final List<Roller> rollers;
+    private final int longest;
+    private final List<Roller> rollers = new ArrayList<>();
+
+    /** The names of the columns that the rollers give, in their order. */
+    private final List<String> results = new ArrayList<>();
+
     private final @Nullable Expiry expiry;
     private final Sweeps sweeps = new Sweeps();
+    private int[] lengths = new int[0];
     private @Nullable Batch ready;
 
     RollingShard(RollingStep step, StepContext context) {
+        this.context = context;
         Schema input = context.inputs().getFirst();
         keys = new KeyTable(context.pool(), input, step.keys());
-        extents = new Extents(step, input, context.pool());
-        rollers = step.aggregates().live(input).stream()
-                .map(measure -> Roller.of(measure, step.rows() > 0 || step.spanNs() > 0, input, context.pool()))
-                .toList();
+        longest = step.rows() > 0 ? (int) step.rows() : Integer.MAX_VALUE;
         expiry = step.expireNs() > 0 ? new Expiry(context.pool(), input, step.expireNs()) : null;
+        if (step.spanNs() > 0) {
+            add(List.of(), new SpanRoller(step.spanNs(), context));
+        }
+        List<Measure> sliding = new ArrayList<>();
+        List<Measure> running = new ArrayList<>();
+        for (Measure measure : step.aggregates().live(input)) {
+            switch (measure.method()) {
+                case Measure.Ranked(double fraction) ->
+                    add(List.of(measure), new QuantileRoller(measure, fraction, context));
+                case Measure.Lagged(int rows) -> add(List.of(measure), new LagRoller(measure, rows, context));
+                case Measure.Filtered filter -> add(List.of(measure), new FilterRoller(measure, filter, context));
+                default -> (step.slides(measure) ? sliding : running).add(measure);
+            }
+        }
+        if (!sliding.isEmpty()) {
+            add(sliding, new SlidingRoller(sliding, context));
+        }
+        if (!running.isEmpty()) {
+            add(running, new RunningRoller(running, context));
+        }
+    }
+
+    private void add(List<Measure> measures, Roller roller) {
+        rollers.add(roller);
+        measures.forEach(measure -> measure.readings().forEach(reading -> results.add(reading.column())));
     }
 
     @Override
     public void accept(int input, Batch rows) {
-        int[] entries = keys.resolve(rows);
-        Extents.Numbered numbered =
-                extents.number(rows, entries, expiry == null ? new BitSet() : expiry.restarts(rows, entries));
-        List<Column> columns =
-                new ArrayList<>(rows.columns().subList(0, rows.columns().size() - 1).stream()
-                        .map(Column::share)
-                        .toList());
-        rollers.forEach(roller -> columns.addAll(roller.roll(rows, numbered)));
+        KeyedBatch keyed = keyed(rows);
+        List<Column> made =
+                rollers.stream().flatMap(roller -> roller.roll(keyed).stream()).toList();
+        List<Column> columns = new ArrayList<>();
+        for (String name : context.output().names()) {
+            columns.add(
+                    results.contains(name)
+                            ? made.get(results.indexOf(name))
+                            : rows.column(columns.size()).share());
+        }
         columns.addAll(
                 List.of(Shard.arrivals(rows).share(), Shard.arrivals(rows).share()));
         ready = rows.withColumns(columns);
         rows.release();
+    }
+
+    private KeyedBatch keyed(Batch rows) {
+        int[] entries = keys.resolve(rows);
+        BitSet restarts = expiry == null ? new BitSet() : expiry.restarts(rows, entries);
+        lengths = lengths.length < rows.rows() ? new int[rows.rows()] : lengths;
+        Arrays.fill(lengths, 0, rows.rows(), longest);
+        restarts.stream().forEach(row -> lengths[row] = 1);
+        return new KeyedBatch(rows, entries, keys.size(), restarts, lengths);
     }
 
     @Override
@@ -56,17 +96,13 @@ final class RollingShard implements Shard {
         if (expiry != null && sweeps.areDue(size())) {
             int[] kept = expiry.sweep(watermark);
             keys.retain(kept);
-            allRings().forEach(rings -> rings.retain(kept));
+            rollers.forEach(roller -> roller.retain(kept));
             sweeps.leave(size());
         }
     }
 
-    private Stream<Rings> allRings() {
-        return Stream.concat(Stream.of(extents.rings()), rollers.stream().map(roller -> roller.rings));
-    }
-
     private long size() {
-        return allRings().mapToLong(Rings::usedWords).sum();
+        return keys.size() + rollers.stream().mapToLong(Roller::cells).sum();
     }
 
     @Override
@@ -79,7 +115,6 @@ final class RollingShard implements Shard {
     @Override
     public void persist(State state) {
         keys.persist(state);
-        extents.rings().persist(state);
         rollers.forEach(roller -> roller.persist(state));
         Optional.ofNullable(expiry).ifPresent(own -> own.persist(state));
     }
@@ -87,7 +122,6 @@ final class RollingShard implements Shard {
     @Override
     public void close() {
         keys.close();
-        extents.close();
         rollers.forEach(Roller::close);
         Optional.ofNullable(expiry).ifPresent(Expiry::close);
         Optional.ofNullable(ready).ifPresent(Batch::release);

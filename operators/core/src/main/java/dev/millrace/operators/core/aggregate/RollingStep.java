@@ -22,8 +22,10 @@ import java.util.stream.Stream;
  */
 record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spanNs, long expireNs)
         implements OperatorStep {
-    /** In running sums for each row. */
-    private static final int WORTH_SPLITTING = 6;
+    /** What dealing a row to a lane and merging it back costs, in running sums of the widest input. */
+    private static final int WORTH_SPLITTING = 16;
+
+    private static final int SLIDING = 3;
 
     @Override
     public Schema schema(List<Schema> inputs) {
@@ -46,19 +48,32 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
         return isHeavy() ? Sharded.traits(keys) : Set.of();
     }
 
-    /** Whether a row is more work than dealing it to a lane and merging it back, which one lane has to do. */
-    boolean isHeavy() {
-        return aggregates
-                        .measures()
-                        .mapToLong(measure -> (long) measure.type().size()
-                                * switch (measure.method()) {
-                                    case Measure.Folded folded ->
-                                        !folded.isWindowed() ? 1 : spanNs > 0 ? WORTH_SPLITTING : rows > 0 ? 3 : 1;
-                                    case Measure.Lagged _ -> 1;
-                                    case Measure.Ranked _, Measure.Filtered _, Measure.Kept _ -> WORTH_SPLITTING;
-                                })
-                        .sum()
-                >= WORTH_SPLITTING;
+    /** Whether a row is more work than splitting the step would give the one lane that deals and merges. */
+    private boolean isHeavy() {
+        long work = aggregates
+                .measures()
+                .mapToLong(measure -> weight(measure) * measure.elements())
+                .sum();
+        return work
+                >= (long) WORTH_SPLITTING
+                        * aggregates
+                                .measures()
+                                .mapToInt(Measure::elements)
+                                .max()
+                                .orElse(1);
+    }
+
+    private long weight(Measure measure) {
+        return switch (measure.method()) {
+            case Measure.Folded _ -> slides(measure) ? SLIDING : 1;
+            case Measure.Lagged _ -> 1;
+            case Measure.Custom _, Measure.Ranked _, Measure.Filtered _, Measure.Kept _ -> WORTH_SPLITTING;
+        };
+    }
+
+    /** Whether rows leave a measure's window. */
+    boolean slides(Measure measure) {
+        return measure.method().isWindowed() && (rows > 0 || spanNs > 0);
     }
 
     @Override

@@ -8,26 +8,27 @@ import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.data.Type;
-import dev.millrace.engine.memory.Pool;
+import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.memory.Region;
 import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.Sweeps;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 
 /** The strings that state holds, each known by a handle. Strings that no state names any more are swept out. */
 final class Texts implements AutoCloseable {
-    private final Pool pool;
+    private final Allocator pool;
     private final Sweeps sweeps = new Sweeps();
     private Region text;
     private long bytes;
 
-    Texts(Pool pool) {
+    Texts(Allocator pool) {
         this.pool = pool;
         text = new Region(pool);
     }
 
-    /** A column's values as words, which the caller releases. */
+    /** A column with handles in place of any strings, which the caller releases. */
     Column words(Column column, int rows) {
         return column.type().element() == DType.STRING
                 ? Longs.column(pool, DType.I64, rows, row -> add(column.bytes(row)))
@@ -51,34 +52,26 @@ final class Texts implements AutoCloseable {
                 : text.memory().asSlice(handle + Integer.BYTES, text.memory().get(JAVA_INT_UNALIGNED, handle));
     }
 
-    /** Takes over a column with a word for each element, and gives it its real type. */
-    Column column(Type type, int rows, Column words) {
-        DType element = type.element();
-        Column typed = element.bytes() == Long.BYTES && element != DType.STRING
-                ? words.view(type, 0, rows)
-                : convert(type, rows, words);
-        words.release();
-        return typed;
+    /** Room for results of a type, in which a string is its handle. */
+    Column allocate(Type type, int rows) {
+        return Column.allocate(pool, type.element() == DType.STRING ? type.with(DType.I64) : type, rows);
     }
 
-    private Column convert(Type type, int rows, Column words) {
-        ColumnBuilder to = new ColumnBuilder(pool, type, rows);
-        DType element = type.element();
-        for (int i = 0; i < rows * type.size(); i++) {
-            long word = Longs.get(words, i);
-            if (element == DType.STRING) {
-                to.setBytes(i, string(text, word));
-            } else if (element.isFloat()) {
-                to.setDouble(i, Double.longBitsToDouble(word));
-            } else {
-                to.setLong(i, word);
-            }
+    /** Takes over results, and gives them their real type. */
+    Column column(Type type, int rows, Column results) {
+        if (type.element() != DType.STRING) {
+            return results;
         }
-        return to.build(rows);
+        ColumnBuilder strings = new ColumnBuilder(pool, type, rows);
+        for (int row = 0; row < rows; row++) {
+            strings.setBytes(row, string(text, Longs.get(results, row)));
+        }
+        results.release();
+        return strings.build(rows);
     }
 
     /** If it is worth it, has the state replace each of its handles, of which it has this many, with a new one. */
-    void sweep(long handles, Consumer<java.util.function.LongUnaryOperator> state) {
+    void sweep(long handles, Consumer<LongUnaryOperator> state) {
         if (bytes > 0 && sweeps.areDue(bytes)) {
             try (Region old = text) {
                 text = new Region(pool);

@@ -10,20 +10,11 @@ public final class KeyRuns {
     private final int[] keyOfRow;
     private final int[] starts;
 
-    /** If they are {@code gathered} a key has one run, and otherwise no row moves. */
-    public KeyRuns(int[] keyOfRow, int count, boolean gathered) {
+    public KeyRuns(int[] keyOfRow, int count) {
         this.keyOfRow = keyOfRow;
         boolean isOneKey = Arrays.equals(keyOfRow, 0, count - 1, keyOfRow, 1, count);
-        rows = gathered && !isOneKey ? byKey(keyOfRow, count) : inTurn(count);
+        rows = isOneKey ? Longs.inTurn(count) : byKey(keyOfRow, count);
         starts = isOneKey ? new int[] {0, count} : findStarts();
-    }
-
-    private static int[] inTurn(int count) {
-        int[] rows = new int[count];
-        for (int row = 0; row < count; row++) {
-            rows[row] = row;
-        }
-        return rows;
     }
 
     private static int[] byKey(int[] keyOfRow, int count) {
@@ -67,6 +58,11 @@ public final class KeyRuns {
 
     /** Whether no row had to move. */
     public boolean areInOrder() {
-        return Arrays.equals(rows, inTurn(rows.length));
+        for (int run = 1; run < count(); run++) {
+            if (rows[starts[run] - 1] > rows[starts[run]]) {
+                return false;
+            }
+        }
+        return true;
     }
 }

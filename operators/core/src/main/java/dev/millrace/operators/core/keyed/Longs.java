@@ -51,10 +51,18 @@ public final class Longs {
         }
     }
 
+    /** The numbers from zero. */
+    static int[] inTurn(int count) {
+        int[] numbers = new int[count];
+        for (int i = 0; i < count; i++) {
+            numbers[i] = i;
+        }
+        return numbers;
+    }
+
     /** The positions of the keys in ascending order, with ties in their own order. */
     public static int[] order(long[] keys) {
-        int[] order = new int[keys.length];
-        Arrays.setAll(order, i -> i);
+        int[] order = inTurn(keys.length);
         long least = Long.MAX_VALUE;
         long most = Long.MIN_VALUE;
         long differing = 0;

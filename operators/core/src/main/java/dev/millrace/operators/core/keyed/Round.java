@@ -82,17 +82,7 @@ sealed interface Round {
         for (int group = 0; group < table.length; group++) {
             table[group] = (byte) ownerOfGroup.applyAsInt(group);
         }
-        byte[] owners = new byte[batch.rows()];
-        long[] hashes = new long[Words.STRIDE];
-        keys.of(batch);
-        for (int from = 0; from < owners.length; from += hashes.length) {
-            int count = Math.min(hashes.length, owners.length - from);
-            keys.hash(0, from, count, hashes);
-            for (int i = 0; i < count; i++) {
-                owners[from + i] = table[Keys.group(hashes[i])];
-            }
-        }
-        return owners;
+        return keys.owners(batch, table);
     }
 
     /** Lists an owner's rows without a branch, and gives their count. The list has room for one more than all. */

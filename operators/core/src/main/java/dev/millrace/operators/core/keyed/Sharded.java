@@ -85,11 +85,16 @@ public class Sharded implements Operator {
         rounds++;
         batchRounds++;
         Stream.of(workers).forEach(worker -> worker.enqueue(round, batch.share()));
-        context.submit(Lane.leastBusy(context.lanes()), () -> {
+        Runnable split = () -> {
             round.split(batch, new Keys(context.inputs().get(input), keys), workers.length);
             batch.release();
             Stream.of(workers).forEach(ShardWorker::wake);
-        });
+        };
+        if (workers.length == 1) {
+            split.run();
+        } else {
+            context.submit(Lane.leastBusy(context.lanes()), split);
+        }
     }
 
     @Override

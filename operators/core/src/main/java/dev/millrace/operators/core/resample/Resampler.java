@@ -108,7 +108,7 @@ final class Resampler implements Operator {
 
     /** Takes over some rows. Their outputs are made key by key, and then put in the order of the rows. */
     private Batch resample(Batch rows) {
-        KeyRuns runs = new KeyRuns(keys.resolve(rows), rows.rows(), true);
+        KeyRuns runs = new KeyRuns(keys.resolve(rows), rows.rows());
         records.growTo(keys.size());
         lastRows.growTo(keys.size());
         int total = 0;

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.device.Steps;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.KeyTable;
@@ -57,7 +58,7 @@ final class HopShard implements Shard {
         Schema input = context.inputs().getFirst();
         timeColumn = input.indexOf(Schema.TIME);
         entries = new KeyTable(context.pool(), input, step.keys());
-        totals = new Accumulators(step.aggregates(), input, context.pool());
+        totals = new Accumulators(step.aggregates(), context);
         firstArrivals = new Words(context.pool());
         panes = new Panes(context.pool());
         windowKeys = new KeyTable(context.pool(), input, step.keys());
@@ -219,7 +220,7 @@ final class HopShard implements Shard {
     }
 
     private void mergeWindow() {
-        int[] sources = new int[Words.STRIDE];
+        int[] sources = new int[Math.min(Words.STRIDE, Steps.MOST)];
         int count = 0;
         for (Chain chain : covered) {
             for (int entry = chain.first(); entry != Panes.END; entry = panes.next(entry)) {

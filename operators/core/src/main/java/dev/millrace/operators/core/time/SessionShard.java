@@ -41,7 +41,7 @@ final class SessionShard implements Shard {
         keys = new KeyTable(context.pool(), input, step.keys());
         sessionOfKey = new Words(context.pool());
         sessions = new OpenSessions(context.pool());
-        totals = new Accumulators(step.aggregates(), input, context.pool());
+        totals = new Accumulators(step.aggregates(), context);
         out = new WindowRows(context);
     }
 
