@@ -65,7 +65,7 @@ record KeyedStep<I, S, O>(
     @Override
     public Operator open(StepContext context) {
         Schema input = context.inputs().getFirst();
-        return new Sharded(context, keys, false, () -> new KeyedShard<>(this, context)) {
+        return new Sharded(context, keys, () -> new KeyedShard<>(this, context)) {
             private long latest = Long.MIN_VALUE;
 
             @Override

@@ -131,9 +131,13 @@ public final class ColumnBuilder implements AutoCloseable {
         }
         MemorySegment strings = source.text();
         for (int row = 0; row < rows; row++) {
-            long offset = source.data().getAtIndex(JAVA_LONG_UNALIGNED, (long) from + row);
-            setString(at + row, strings, offset + Integer.BYTES, strings.get(JAVA_INT_UNALIGNED, offset));
+            copyString(at + row, strings, source.data().getAtIndex(JAVA_LONG_UNALIGNED, (long) from + row));
         }
+    }
+
+    /** Sets a row to the string at an offset in a column's {@link Column#text}. */
+    public void copyString(int row, MemorySegment strings, long offset) {
+        setString(row, strings, offset + Integer.BYTES, strings.get(JAVA_INT_UNALIGNED, offset));
     }
 
     private void endString(int row, int length) {

@@ -54,6 +54,17 @@ public interface Format {
         void read(Input input, BatchOutput out) throws IOException;
     }
 
+    /** A decoder whose inputs are small and slow to decode, so that several are worked on at once. */
+    interface PieceDecoder extends Decoder {
+        /** Reads an input into memory, and gives the rest of the work. */
+        ParallelDecoding.Piece fetch(Input input, BatchOutput out) throws IOException;
+
+        @Override
+        default void read(Input input, BatchOutput out) throws IOException {
+            fetch(input, out).work().decode(out);
+        }
+    }
+
     /** Turns batches into the bytes of one output. */
     interface Encoder {
         /**

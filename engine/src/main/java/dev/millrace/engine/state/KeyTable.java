@@ -37,6 +37,7 @@ public final class KeyTable implements AutoCloseable {
     private final Words entries;
     private final Spellings spellings;
     private final Slots slots;
+    private final RecentKeys recent;
 
     /** Random, so that no input can be made to collide. Results do not depend on it. */
     private long seed = ThreadLocalRandom.current().nextLong();
@@ -50,6 +51,7 @@ public final class KeyTable implements AutoCloseable {
         entries = new Words(pool);
         spellings = new Spellings(pool);
         slots = new Slots(pool);
+        recent = new RecentKeys();
     }
 
     public int size() {
@@ -73,23 +75,42 @@ public final class KeyTable implements AutoCloseable {
     /** As {@link #resolve(Batch)}, for another stream whose key columns have the same types. */
     public int[] resolve(Keys columns, Batch batch, long @Nullable [] scopeOfRow) {
         numbers = numbers.length < batch.rows() ? new int[batch.rows()] : numbers;
-        columns.bind(batch);
-        Arrays.fill(columns.scopes, 0);
-        boolean oneKey = columns.isUniform();
+        return number(columns, batch, scopeOfRow, recent, numbers, true);
+    }
+
+    /**
+     * The entry of each row's key, or {@link #size} where it has none. Any number of threads may call it, each with key
+     * columns of its own, as long as nothing is added.
+     */
+    public int[] find(Keys columns, Batch batch) {
+        return number(columns, batch, null, new RecentKeys(), new int[batch.rows()], false);
+    }
+
+    private int[] number(
+            Keys read, Batch batch, long @Nullable [] scopeOfRow, RecentKeys cache, int[] found, boolean adds) {
+        read.bind(batch);
+        Arrays.fill(read.scopes, 0);
+        boolean oneKey = read.isUniform();
         int stride = oneKey && scopeOfRow == null ? batch.rows() : Words.STRIDE;
-        for (int from = 0; from < batch.rows(); from += stride) {
+        for (int first = 0; first < batch.rows(); first += stride) {
+            int from = first;
             int to = Math.min(from + stride, batch.rows());
-            boolean oneEntry =
-                    oneKey && (scopeOfRow == null || Arrays.equals(scopeOfRow, from, to - 1, scopeOfRow, from + 1, to));
-            int count = oneEntry ? 1 : to - from;
+            boolean oneScope = scopeOfRow == null || Arrays.equals(scopeOfRow, from, to - 1, scopeOfRow, from + 1, to);
+            int count = oneKey && oneScope ? 1 : to - from;
             if (scopeOfRow != null) {
-                System.arraycopy(scopeOfRow, from, columns.scopes, 0, count);
+                System.arraycopy(scopeOfRow, from, read.scopes, 0, count);
             }
-            columns.read(seed, from, count);
-            resolveStride(columns, count, from, columns::spell);
-            Arrays.fill(numbers, from + count, to, numbers[from]);
+            read.read(seed, from, count);
+            if (oneScope && count > 1 && cache.suits(read, size, batch.rows())) {
+                int misses = cache.find(read, count, found, from);
+                search(read, misses, cache.found, 0, i -> read.spell(from + cache.missed[i]), adds);
+                cache.learn(read, misses, found, from);
+            } else {
+                search(read, count, found, from, i -> read.spell(from + i), adds);
+            }
+            Arrays.fill(found, from + count, to, found[from]);
         }
-        return numbers;
+        return found;
     }
 
     /** The entries here, in a scope, of the keys that some of another table's entries have; at most a stride of them. */
@@ -104,38 +125,21 @@ public final class KeyTable implements AutoCloseable {
                 keys.adoptSpelling(seed, i);
             }
         }
-        resolveStride(keys, count, 0, spell);
+        search(keys, count, numbers, 0, spell, true);
         return numbers;
     }
 
-    /** Numbers the keys that have been read, as the rows from one on. {@code spell} spells that of a row. */
-    private void resolveStride(Keys read, int count, int from, IntConsumer spell) {
+    /** Writes the entries of the keys that have been read from a position on. {@code spell} spells one of those. */
+    private void search(Keys read, int count, int[] found, int from, IntConsumer spell, boolean adds) {
         read.hash(seed, count);
         slots.fetch(read.hashes, count, entries, width);
-        for (int i = 0; (i = probe(read, i, count, numbers, from, room())) < count; i++) {
-            int slot = slotOf(read, i, from + i, spell);
-            numbers[from + i] = slots.entry(slot) < 0 ? add(read, i, slot) : slots.entry(slot);
-        }
-    }
-
-    /**
-     * The entry of each row's key, or {@link #size} where it has none. Any number of threads may call it, each with key
-     * columns of its own, as long as nothing is added.
-     */
-    public int[] find(Keys columns, Batch batch) {
-        int[] found = new int[batch.rows()];
-        IntConsumer spell = columns::spell;
-        columns.bind(batch);
-        for (int from = 0; from < found.length; from += Words.STRIDE) {
-            int count = Math.min(Words.STRIDE, found.length - from);
-            columns.read(seed, from, count);
-            columns.hash(seed, count);
-            for (int i = 0; (i = probe(columns, i, count, found, from, 0)) < count; i++) {
-                int entry = slots.entry(slotOf(columns, i, from + i, spell));
-                found[from + i] = entry < 0 ? size : entry;
+        for (int i = 0; (i = probe(read, i, count, found, from, adds ? room() : 0)) < count; i++) {
+            if (read.highs[i] == Keys.SPELLED) {
+                spell.accept(i);
             }
+            int slot = slotOf(read, i);
+            found[from + i] = slots.entry(slot) >= 0 ? slots.entry(slot) : adds ? add(read, i, slot) : size;
         }
-        return found;
     }
 
     /** The size that it can reach before anything has to grow. */
@@ -170,10 +174,7 @@ public final class KeyTable implements AutoCloseable {
     }
 
     /** The slot of a key, or else the free one where it belongs. */
-    private int slotOf(Keys read, int i, int row, IntConsumer spell) {
-        if (read.highs[i] == Keys.SPELLED) {
-            spell.accept(row);
-        }
+    private int slotOf(Keys read, int i) {
         int slot = slots.seek(slots.home(read.hashes[i]), read.hashes[i]);
         while (slots.entry(slot) >= 0 && !matches(slots.entry(slot), read, i)) {
             slot = slots.seek(slots.next(slot), read.hashes[i]);
@@ -232,6 +233,7 @@ public final class KeyTable implements AutoCloseable {
     public void retain(int[] kept) {
         entries.retain(kept, width);
         spellings.clear();
+        recent.forget();
         for (int entry = 0; entry < kept.length; entry++) {
             if (high(entry) < 0) {
                 spellings.copy(high(entry) - Keys.SPELLED, keys.spelling);

@@ -32,6 +32,9 @@ public final class Keys {
     /** Where the high word has a short string's length. */
     static final int LENGTH_SHIFT = Long.SIZE - Byte.SIZE;
 
+    private static final int GROUP_SHIFT = Long.SIZE - Integer.numberOfTrailingZeros(GROUPS);
+    private static final long FIRST_FACTOR = 0x9e37_79b9_7f4a_7c15L;
+    static final long SECOND_FACTOR = 0xd6e8_feb8_6659_fd93L;
     private static final int SHORT_BYTES = 2 * Long.BYTES - 1;
     private static final long[] LOW_MASKS = masks(0);
     private static final long[] HIGH_MASKS = masks(Long.BYTES);
@@ -42,6 +45,7 @@ public final class Keys {
     final long[] highs = new long[Words.STRIDE];
     final long[] scopes = new long[Words.STRIDE];
     final int[] hashes = new int[Words.STRIDE];
+
     final Spelling spelling = new Spelling();
 
     private final int[] columns;
@@ -78,7 +82,8 @@ public final class Keys {
             int count = Math.min(Words.STRIDE, owners.length - from);
             read(0, from, count);
             for (int i = 0; i < count; i++) {
-                owners[from + i] = ownerOfGroup[hash(0, 0, lows[i], highs[i]) & (GROUPS - 1)];
+                long mixed = (lows[i] + highs[i] * SECOND_FACTOR) * FIRST_FACTOR;
+                owners[from + i] = ownerOfGroup[(int) (mixed >>> GROUP_SHIFT)];
             }
         }
         return owners;
@@ -195,7 +200,7 @@ public final class Keys {
     }
 
     private static long mix(long hash, long word) {
-        long mixed = (hash ^ word) * 0x9e37_79b9_7f4a_7c15L;
-        return (mixed ^ (mixed >>> Integer.SIZE)) * 0xd6e8_feb8_6659_fd93L;
+        long mixed = (hash ^ word) * FIRST_FACTOR;
+        return (mixed ^ (mixed >>> Integer.SIZE)) * SECOND_FACTOR;
     }
 }

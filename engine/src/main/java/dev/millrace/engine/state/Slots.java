@@ -15,7 +15,7 @@ final class Slots implements AutoCloseable {
     private static final int SPARSE_BELOW = 1 << 15;
 
     private final Allocator pool;
-    private final int[] homes = new int[Words.STRIDE];
+
     private Words slots;
     private long origin;
     private int mask;
@@ -105,10 +105,11 @@ final class Slots implements AutoCloseable {
     /** Unless the slots fit the cache, {@link Words#fetch fetches} those of some hashes, and then the entries in them. */
     void fetch(int[] hashes, int count, Words entries, int width) {
         if (!slots.fitsCache()) {
+            int[] held = new int[count];
             for (int i = 0; i < count; i++) {
-                homes[i] = entry(home(hashes[i]));
+                held[i] = entry(home(hashes[i]));
             }
-            entries.fetch(homes, 0, count, width);
+            entries.fetch(held, 0, count, width);
         }
     }
 

@@ -99,7 +99,7 @@ public final class Words implements AutoCloseable {
         fetched += sum;
     }
 
-    boolean fitsCache() {
+    public boolean fitsCache() {
         return capacity * Long.BYTES <= CACHED_BYTES;
     }
 

@@ -46,6 +46,9 @@ abstract sealed class Code permits ScalarCode, VectorCode {
     static final ClassDesc SEGMENT = describe(MemorySegment.class);
     static final ClassDesc MATH = describe(Math.class);
 
+    /** Changes no real address, and proves to the JIT compiler that one is within {@link Unchecked#MEMORY}. */
+    private static final long ADDRESS_MASK = (1L << 60) - 1;
+
     final CodeBuilder out;
 
     /** The objects that the code refers to as constants. */
@@ -178,7 +181,7 @@ abstract sealed class Code permits ScalarCode, VectorCode {
                 .loadConstant(strideBytes)
                 .lmul()
                 .ladd()
-                .loadConstant(Raw.ADDRESS_MASK)
+                .loadConstant(ADDRESS_MASK)
                 .land();
         return keep(TypeKind.LONG);
     }

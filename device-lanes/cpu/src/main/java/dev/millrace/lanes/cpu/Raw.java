@@ -13,16 +13,62 @@ import java.lang.foreign.MemorySegment;
 /** Memory by address, for kernels. The run keeps every buffer alive while a kernel may touch it. */
 final class Raw {
 
-    /** Changes no real address, and proves to the JIT compiler that one is within all of memory. */
-    static final long ADDRESS_MASK = (1L << 60) - 1;
-
     private Raw() {}
 
-    /**
-     * Scalar kernels reach memory through these four. Each is too long for the quick compiler to inline, so a new
-     * kernel calls code that is already optimised, instead of crawling through the layers of a memory segment. The
-     * optimising compiler does inline them, and the constant width then leaves one instruction.
+    /*
+     * Scalar kernels reach memory through these. Each takes too much stack for the quick compiler to inline, so a new
+     * kernel calls code that is already optimised, instead of crawling through the layers of a memory segment. And each is
+     * so short that the optimising compiler inlines it whatever its profile says.
      */
+
+    static byte byteAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_BYTE, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, byte value) {
+        MEMORY.set(JAVA_BYTE, pointer + offset, value);
+    }
+
+    static short shortAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_SHORT_UNALIGNED, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, short value) {
+        MEMORY.set(JAVA_SHORT_UNALIGNED, pointer + offset, value);
+    }
+
+    static int intAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_INT_UNALIGNED, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, int value) {
+        MEMORY.set(JAVA_INT_UNALIGNED, pointer + offset, value);
+    }
+
+    static long longAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_LONG_UNALIGNED, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, long value) {
+        MEMORY.set(JAVA_LONG_UNALIGNED, pointer + offset, value);
+    }
+
+    static float floatAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_FLOAT_UNALIGNED, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, float value) {
+        MEMORY.set(JAVA_FLOAT_UNALIGNED, pointer + offset, value);
+    }
+
+    static double doubleAt(long pointer, long offset) {
+        return MEMORY.get(JAVA_DOUBLE_UNALIGNED, pointer + offset);
+    }
+
+    static void put(long pointer, long offset, double value) {
+        MEMORY.set(JAVA_DOUBLE_UNALIGNED, pointer + offset, value);
+    }
+
     static long loadInteger(long address, int bytes) {
         return switch (bytes) {
             case 1 -> MEMORY.get(JAVA_BYTE, address);

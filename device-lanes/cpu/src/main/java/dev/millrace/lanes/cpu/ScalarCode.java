@@ -12,6 +12,7 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.ir.Arithmetic;
 import dev.millrace.engine.ir.Fn;
+import dev.millrace.transport.links.Address;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;
@@ -92,15 +93,16 @@ final class ScalarCode extends Code {
             out.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(kind(type).upperBound(), layout, CD_long));
             return result(type);
         }
-        TypeKind wide = type.isFloat() ? TypeKind.DOUBLE : TypeKind.LONG;
-        push(address);
-        out.loadConstant(type.bytes())
+        TypeKind stored = stored(type);
+        out.lload(address.pointer())
+                .loadConstant(address.offset())
                 .invokestatic(
                         describe(Raw.class),
-                        type.isFloat() ? "loadFloat" : "loadInteger",
-                        MethodTypeDesc.of(wide.upperBound(), CD_long, CD_int));
-        out.conversion(wide, kind(type));
-        if (type == DType.U8) {
+                        stored.name().toLowerCase(Locale.ROOT) + "At",
+                        MethodTypeDesc.of(stored.upperBound(), CD_long, CD_long));
+        if (type == DType.F16) {
+            widenHalf();
+        } else if (type == DType.U8) {
             out.loadConstant(0xff).iand();
         }
         return result(type);
@@ -117,15 +119,32 @@ final class ScalarCode extends Code {
                     MethodTypeDesc.of(CD_void, layout, CD_long, kind(type).upperBound()));
             return;
         }
-        TypeKind wide = type.isFloat() ? TypeKind.DOUBLE : TypeKind.LONG;
-        push(address);
-        out.loadConstant(type.bytes());
+        out.lload(address.pointer()).loadConstant(address.offset());
         push(value);
-        out.conversion(kind(type), wide);
+        if (type == DType.F16) {
+            narrowToHalf();
+        }
         out.invokestatic(
                 describe(Raw.class),
-                type.isFloat() ? "storeFloat" : "storeInteger",
-                MethodTypeDesc.of(CD_void, CD_long, CD_int, wide.upperBound()));
+                "put",
+                MethodTypeDesc.of(CD_void, CD_long, CD_long, stored(type).upperBound()));
+    }
+
+    /** The primitive that holds an element in memory. */
+    private static TypeKind stored(DType type) {
+        return switch (type.bytes()) {
+            case Byte.BYTES -> TypeKind.BYTE;
+            case Short.BYTES -> TypeKind.SHORT;
+            default -> kind(type);
+        };
+    }
+
+    private void narrowToHalf() {
+        out.invokestatic(describe(Float.class), "floatToFloat16", MethodTypeDesc.of(CD_short, CD_float));
+    }
+
+    private void widenHalf() {
+        out.invokestatic(describe(Float.class), "float16ToFloat", MethodTypeDesc.of(CD_float, CD_short));
     }
 
     private ClassDesc pushPlace(DType type, Address address) {
@@ -140,8 +159,8 @@ final class ScalarCode extends Code {
         push(value);
         out.conversion(kind(from), kind(to));
         if (to == DType.F16) {
-            out.invokestatic(describe(Float.class), "floatToFloat16", MethodTypeDesc.of(CD_short, CD_float));
-            out.invokestatic(describe(Float.class), "float16ToFloat", MethodTypeDesc.of(CD_float, CD_short));
+            narrowToHalf();
+            widenHalf();
         }
         return result(to);
     }

@@ -112,7 +112,9 @@ final class UpdateLoop implements Blueprint {
                         default ->
                             code.compute(
                                     node,
-                                    node.sources().stream().map(values::get).toArray(Code.Value[]::new));
+                                    node.sources().stream()
+                                            .map(source -> requireNonNull(values.get(source)))
+                                            .toArray(Code.Value[]::new));
                     });
         }
         for (int i = 0; i < program.outputs().size(); i++) {

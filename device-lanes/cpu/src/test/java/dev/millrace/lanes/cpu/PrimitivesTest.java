@@ -76,18 +76,9 @@ class PrimitivesTest {
         Node product = Node.of(
                 new Op.MatMul(1, 3 * positions, 18, n), Type.of(DType.F32, 3, positions, n), List.of(patches, weights));
         Program program = Program.of(List.of(product.abs()));
-        List<List<Tensor>> input = Kernels.rows(schema, rows, false, random);
-        List<List<Tensor>> scalar = Kernels.run(program, Kernels.SCALAR, schema, input);
 
         assertThat(new CpuKernel(program, Kernels.SCALAR).passes).hasSize(1);
-        assertThat(Kernels.run(program, Kernels.VECTOR, schema, input)).isEqualTo(scalar);
-        for (int row = 0; row < rows; row++) {
-            Kernels.assertClose(
-                    scalar.get(row).getFirst(),
-                    Interpreter.evaluate(program.outputs(), input.get(row)).getFirst(),
-                    1e-5,
-                    "row " + row);
-        }
+        assertBothFormsAgree(program, schema, Kernels.rows(schema, rows, false, random));
     }
 
     /** The patches have two loops over the inner axis, and neither the lines nor the columns fill their last tile. */
@@ -103,14 +94,17 @@ class PrimitivesTest {
         Node weights = Node.constant(Kernels.tensor(Type.of(DType.F32, 288, n), false, random));
         Program program = Program.of(List.of(
                 Node.of(new Op.MatMul(1, 143, 288, n), Type.of(DType.F32, 11, 13, n), List.of(patches, weights))));
-        List<List<Tensor>> input = Kernels.rows(schema, rows, false, random);
-        List<List<Tensor>> scalar = Kernels.run(program, Kernels.SCALAR, schema, input);
 
         assertThat(new CpuKernel(program, Kernels.SCALAR).passes)
                 .singleElement()
                 .isInstanceOf(PanelPass.class);
+        assertBothFormsAgree(program, schema, Kernels.rows(schema, rows, false, random));
+    }
+
+    private static void assertBothFormsAgree(Program program, Schema schema, List<List<Tensor>> input) {
+        List<List<Tensor>> scalar = Kernels.run(program, Kernels.SCALAR, schema, input);
         assertThat(Kernels.run(program, Kernels.VECTOR, schema, input)).isEqualTo(scalar);
-        for (int row = 0; row < rows; row++) {
+        for (int row = 0; row < input.size(); row++) {
             Kernels.assertClose(
                     scalar.get(row).getFirst(),
                     Interpreter.evaluate(program.outputs(), input.get(row)).getFirst(),

@@ -14,6 +14,7 @@ import dev.millrace.engine.graph.Extent;
 import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
+import dev.millrace.engine.io.ParallelDecoding;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -35,6 +36,7 @@ public final class FileSource implements SourceStep {
     private final Schema schema;
     private final boolean finite;
     private final boolean follows;
+    private final boolean replays;
 
     /** Finds the files and their schema. A {@code path} of {@code -} is standard input. */
     public FileSource(Options options) {
@@ -73,6 +75,7 @@ public final class FileSource implements SourceStep {
                     "'file_column' must be a new name, but the input has a column " + Messages.quote(fileColumn));
         }
         schema = fileColumn.isEmpty() ? decoder.schema() : decoder.schema().with(fileColumn, Type.of(DType.STRING));
+        replays = inputs.values().stream().allMatch(input -> input.pipe() == null);
         finite = options.flag("finite", inputs.values().stream().allMatch(Input::isRepeatable));
     }
 
@@ -98,7 +101,7 @@ public final class FileSource implements SourceStep {
 
     @Override
     public String stateLayout(List<Schema> none) {
-        return inputs.values().stream().allMatch(input -> input.pipe() == null) ? "files" : "";
+        return replays ? "files" : "";
     }
 
     private List<Fingerprint> fingerprints() {
@@ -126,24 +129,48 @@ public final class FileSource implements SourceStep {
     }
 
     private void produce(Emitter out, List<Fingerprint> files, int first) throws IOException {
-        boolean replays = !stateLayout(List.of()).isEmpty();
         List<Map.Entry<String, FileInput>> all = List.copyOf(inputs.entrySet());
-        for (int index = first; index < all.size(); index++) {
-            Map.Entry<String, FileInput> input = all.get(index);
-            if (index > 0) {
-                out.restartNumbering();
+        try (ParallelDecoding lanes = new ParallelDecoding(out)) {
+            for (int index = first; index < all.size(); index++) {
+                FileInput input = all.get(index).getValue();
+                List<Fingerprint> started = files.subList(0, index + 1);
+                if (schema.size() > decoder.schema().size()) {
+                    out.rows().constant(schema.size() - 1, all.get(index).getKey());
+                }
+                if (decoder instanceof Format.PieceDecoder pieces && input.isRepeatable()) {
+                    lanes.add(fetch(pieces, input, out, lanes), () -> begin(started, out));
+                } else {
+                    lanes.sendAll();
+                    begin(started, out);
+                    input.named(_ -> {
+                        decoder.read(input, out);
+                        return out;
+                    });
+                    out.flush();
+                }
             }
-            if (replays) {
-                out.mark(position(files.subList(0, index + 1)));
-            }
-            if (schema.size() > decoder.schema().size()) {
-                out.rows().constant(schema.size() - 1, input.getKey());
-            }
-            input.getValue().named(_ -> {
-                decoder.read(input.getValue(), out);
-                return out;
-            });
-            out.flush();
+            lanes.sendAll();
+        }
+    }
+
+    /** The rows of earlier files come before a failure. */
+    private static ParallelDecoding.Piece fetch(
+            Format.PieceDecoder decoder, Input input, Emitter out, ParallelDecoding lanes) throws IOException {
+        try {
+            return input.named(_ -> decoder.fetch(input, out));
+        } catch (IOException problem) {
+            lanes.sendAll();
+            throw problem;
+        }
+    }
+
+    /** Comes before the rows of the last of the files. */
+    private void begin(List<Fingerprint> started, Emitter out) {
+        if (started.size() > 1) {
+            out.restartNumbering();
+        }
+        if (replays) {
+            out.mark(position(started));
         }
     }
 

@@ -2,14 +2,20 @@ package dev.millrace.perf.sweep;
 
 import dev.millrace.Run;
 import dev.millrace.engine.runtime.Summary;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.Callable;
 
-/** Times work until it stops getting faster. The best round counts, as noise only ever slows one. */
+/** Times work until it stops getting faster and the JIT compiler is quiet. The best round counts, as noise only ever slows one. */
 final class Stopwatch {
     private static final long SETTLED_NS = 250_000_000;
     private static final int SETTLED_ROUNDS = 3;
     private static final long LOOK_MS = 25;
     private static final long VECTORS_DUE_NS = 1_200_000_000;
+
+    private static final CompilationMXBean COMPILER = ManagementFactory.getCompilationMXBean();
+    private static final long BUSY_COMPILER_MS = 100;
+    private static final long COMPILER_PATIENCE_NS = 3_000_000_000L;
 
     private Stopwatch() {}
 
@@ -60,11 +66,16 @@ final class Stopwatch {
 
     private static double best(Callable<Double> round) throws Exception {
         double best = Double.POSITIVE_INFINITY;
-        long improvedNs = System.nanoTime();
+        long startNs = System.nanoTime();
+        long improvedNs = startNs;
+        long compiledMs = COMPILER.getTotalCompilationTime();
         for (int settled = 0; settled < SETTLED_ROUNDS || System.nanoTime() - improvedNs < SETTLED_NS; settled++) {
             double seconds = round.call();
-            if (seconds < 0.85 * best) {
+            boolean isCompiling = COMPILER.getTotalCompilationTime() - compiledMs > BUSY_COMPILER_MS
+                    && System.nanoTime() - startNs < COMPILER_PATIENCE_NS;
+            if (seconds < 0.85 * best || isCompiling) {
                 improvedNs = System.nanoTime();
+                compiledMs = COMPILER.getTotalCompilationTime();
                 settled = 0;
             }
             best = Math.min(best, seconds);

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -227,8 +228,7 @@ public final class Aggregates {
         if (!(alpha > 0 && alpha <= 1)) {
             throw new PipelineException("ewma(x, alpha) needs an alpha above 0 and up to 1");
         }
-        Measure.Folded method = new Measure.Folded(new Folds.Smoothed(alpha), false, new ArrayList<>());
-        return read(measure(alpha, x, method), DType.F64, List::getFirst);
+        return read(measure(alpha, x, running(new Folds.Smoothed(alpha))), DType.F64, List::getFirst);
     }
 
     private Expr quantile(Expr x, double fraction) {
@@ -261,21 +261,38 @@ public final class Aggregates {
         if (back < 1 || back != (int) back) {
             throw new PipelineException("lag(x, k) needs a whole k of at least 1");
         }
-        DType word = !type.isNumeric() ? type : type.isFloat() ? DType.F64 : DType.I64;
-        Expr x = word == type ? call.argument() : call.argument().cast(word);
-        Measure past = measure(List.of("lag", back), x, new Measure.Lagged((int) back));
-        Expr value = only(past);
-        Optional<Expr> fill = call.optional("fill");
+        Optional<Expr> fill = call.optional("fill").map(given -> Fills.as(type, given));
         if (fill.isEmpty() && Encoding.of(type) == Encoding.INTEGER) {
             throw new PipelineException(
                     type + " has no missing value for the first rows; give one, as in lag(x, 1, fill=0)");
         }
-        if (fill.isPresent()) {
-            Expr given = Fills.as(type, fill.get());
-            value = Expr.call(
-                    "where", reading(past, 1, Type.of(DType.BOOL)), value, word == type ? given : given.cast(word));
-        }
-        return word == type ? value : value.cast(type);
+        return back == 1 && type != DType.STRING
+                ? previous(call.argument(), type, fill)
+                : lagged(call.argument(), type, (int) back, fill);
+    }
+
+    /** The usual lag needs no ring, and shares the loop of the other running folds. */
+    private Expr previous(Expr x, DType type, Optional<Expr> fill) {
+        Encoding encoding = Encoding.of(type);
+        Measure past = measure("previous", x, running(new Folds.Previous(encoding)));
+        Expr value = read(past, type, state -> encoding.value(state.get(1), type));
+        return fill.map(given -> Expr.call("where", read(past, DType.BOOL, Folds.Previous::isFound), value, given))
+                .orElse(value);
+    }
+
+    private Expr lagged(Expr x, DType type, int back, Optional<Expr> fill) {
+        UnaryOperator<Expr> toWords =
+                value -> type.isNumeric() ? value.cast(type.isFloat() ? DType.F64 : DType.I64) : value;
+        Measure past = measure(List.of("lag", back), toWords.apply(x), new Measure.Lagged(back));
+        Expr value = only(past);
+        Expr filled = fill.map(toWords)
+                .map(given -> Expr.call("where", reading(past, 1, Type.of(DType.BOOL)), value, given))
+                .orElse(value);
+        return type.isNumeric() ? filled.cast(type) : filled;
+    }
+
+    private static Measure.Folded running(Fold fold) {
+        return new Measure.Folded(fold, false, new ArrayList<>());
     }
 
     private static Measure.Folded folded(Fold fold) {

@@ -212,4 +212,26 @@ final class Folds {
             return List.of(isNumber(x).select(next, mean), isNumber(x).select(ONE, earlier.get(1)));
         }
     }
+
+    /** The last value, the one before it, and a count. As with {@link Smoothed}, what is merged in is a single value. */
+    record Previous(Encoding encoding) implements Fold {
+        @Override
+        public List<Node> empty() {
+            return List.of(encoding.missingWord(), encoding.missingWord(), integer(0));
+        }
+
+        @Override
+        public List<Node> of(Node value, Node order) {
+            return List.of(encoding.word(value), encoding.missingWord(), integer(1));
+        }
+
+        @Override
+        public List<Node> merge(List<Node> earlier, List<Node> later) {
+            return List.of(later.get(0), earlier.get(0), earlier.get(2).add(later.get(2)));
+        }
+
+        static Node isFound(List<Node> state) {
+            return state.get(2).gt(integer(1));
+        }
+    }
 }

@@ -56,8 +56,27 @@ final class Rings implements AutoCloseable {
         next = Words.read(selected + NEXT);
     }
 
+    /** {@link Words#fetch Fetches} both ends of the rings of some keys. */
+    void fetch(int[] keyOfRow, int from, int to) {
+        if (cells.fitCache()) {
+            return;
+        }
+        int[] ends = new int[2 * (to - from)];
+        for (int row = from; row < to; row++) {
+            select(keyOfRow[row]);
+            ends[2 * (row - from)] = slot(oldest + 1);
+            ends[2 * (row - from) + 1] = slot(next);
+        }
+        cells.fetch(ends, 0, ends.length);
+    }
+
     int header() {
         return header;
+    }
+
+    /** The number of slots less one. */
+    int mask() {
+        return mask;
     }
 
     /** The cell of a row. */

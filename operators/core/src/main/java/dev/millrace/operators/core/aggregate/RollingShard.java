@@ -7,6 +7,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.Expiry;
+import dev.millrace.operators.core.keyed.Results;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sweeps;
 import java.util.ArrayList;
@@ -69,16 +70,10 @@ final class RollingShard implements Shard {
         KeyedBatch keyed = keyed(rows);
         List<Column> made =
                 rollers.stream().flatMap(roller -> roller.roll(keyed).stream()).toList();
-        List<Column> columns = new ArrayList<>();
-        for (String name : context.output().names()) {
-            columns.add(
-                    results.contains(name)
-                            ? made.get(results.indexOf(name))
-                            : rows.column(columns.size()).share());
-        }
-        columns.addAll(
-                List.of(Shard.arrivals(rows).share(), Shard.arrivals(rows).share()));
-        ready = rows.withColumns(columns);
+        List<Column> columns = context.output().names().stream()
+                .map(name -> made.get(results.indexOf(name)))
+                .toList();
+        ready = Results.ordered(columns, Shard.arrivals(rows), Shard.arrivals(rows), "row");
         rows.release();
     }
 

@@ -6,7 +6,9 @@ import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Split;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.keyed.KeySplit;
+import dev.millrace.operators.core.keyed.RowForRow;
 import dev.millrace.operators.core.keyed.Sharded;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,13 +56,15 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
                 .measures()
                 .mapToLong(measure -> weight(measure) * measure.elements())
                 .sum();
-        return work
-                >= (long) WORTH_SPLITTING
-                        * aggregates
-                                .measures()
-                                .mapToInt(Measure::elements)
-                                .max()
-                                .orElse(1);
+        // Finding where a span of time starts costs as much again.
+        return spanNs > 0
+                || work
+                        >= (long) WORTH_SPLITTING
+                                * aggregates
+                                        .measures()
+                                        .mapToInt(Measure::elements)
+                                        .max()
+                                        .orElse(1);
     }
 
     private long weight(Measure measure) {
@@ -90,6 +94,9 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
 
     @Override
     public Operator open(StepContext context) {
-        return new Sharded(context, keys, true, () -> new RollingShard(this, context));
+        Set<String> added = new HashSet<>(context.output().names());
+        context.inputs().getFirst().names().forEach(added::remove);
+        return new RowForRow(
+                context, keys, needs(context.inputs().getFirst(), added), shown -> new RollingShard(this, shown));
     }
 }

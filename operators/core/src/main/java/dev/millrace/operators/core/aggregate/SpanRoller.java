@@ -23,8 +23,17 @@ final class SpanRoller extends RingRoller {
     @Override
     public List<Column> roll(KeyedBatch rows) {
         rings.growTo(rows.keys);
+        for (int from = 0; from < rows.size; from += Words.STRIDE) {
+            int to = Math.min(rows.size, from + Words.STRIDE);
+            rings.fetch(rows.keyOfRow, from, to);
+            measure(rows, from, to);
+        }
+        return List.of();
+    }
+
+    private void measure(KeyedBatch rows, int from, int to) {
         long times = Words.originOf(rows.batch.column(timeColumn).data());
-        for (int row = 0; row < rows.size; row++) {
+        for (int row = from; row < to; row++) {
             long time = Words.read(times + row);
             rings.select(rows.keyOfRow[row]);
             long next = rings.next();
@@ -32,14 +41,32 @@ final class SpanRoller extends RingRoller {
             if (oldest < next && time < Words.read(word(next - 1))) {
                 throw outOfOrder(time, Words.read(word(next - 1)), rows.batch.places(), row);
             }
-            // No time is earlier than this one, so the distance is right as an unsigned number.
-            while (oldest < next && Long.compareUnsigned(time - Words.read(word(oldest)), spanNs) >= 0) {
-                oldest++;
-            }
+            oldest = firstWithin(time, oldest, next);
             rows.lengths[row] = (int) (next - oldest) + 1;
             Words.write(word(rings.push(rows.lengths[row])), time);
         }
-        return List.of();
+    }
+
+    /** How many rows have left cannot be predicted, but they are few, so they are counted in fours without a branch. */
+    private long firstWithin(long time, long oldest, long end) {
+        long ring = word(0);
+        long mask = rings.mask();
+        long first = oldest;
+        long passed;
+        do {
+            passed = hasLeft(time, ring + (first & mask));
+            long second = passed & hasLeft(time, ring + ((first + 1) & mask));
+            long third = second & hasLeft(time, ring + ((first + 2) & mask));
+            passed += second + third + (third & hasLeft(time, ring + ((first + 3) & mask)));
+            first += passed;
+        } while (passed == 4 && first < end);
+        return Math.min(first, end);
+    }
+
+    /** One or zero; either, for a slot that holds no row. An age that is too great for a long is negative. */
+    private long hasLeft(long now, long slot) {
+        long age = now - Words.read(slot);
+        return ((spanNs - 1 - age) | age) >>> (Long.SIZE - 1);
     }
 
     private static RunException outOfOrder(long time, long previous, Places places, int row) {

@@ -1,15 +1,10 @@
 package dev.millrace.operators.core.keyed;
 
-import dev.millrace.engine.batch.StepLabel;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
-import dev.millrace.engine.device.Device;
-import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.StepContext;
-import dev.millrace.engine.memory.Pool;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -51,60 +46,10 @@ record KeyShare(OperatorStep whole, Type major, boolean spills) implements Opera
 
     @Override
     public Operator open(StepContext context) {
-        return whole.open(new Context(
-                context, plain(context.inputs()), KeySplit.without(context.output(), KeySplit.MAJOR, KeySplit.MINOR)));
-    }
-
-    /** Shows the step the columns that it knows. {@link Sharded} tells by it that the batches have more. */
-    record Context(StepContext real, List<Schema> inputs, Schema output) implements StepContext {
-        @Override
-        public StepLabel label() {
-            return real.label();
-        }
-
-        @Override
-        public int batchRows() {
-            return real.batchRows();
-        }
-
-        @Override
-        public Duration latency() {
-            return real.latency();
-        }
-
-        @Override
-        public Pool pool() {
-            return real.pool();
-        }
-
-        @Override
-        public Device device() {
-            return real.device();
-        }
-
-        @Override
-        public List<Lane> lanes() {
-            return real.lanes();
-        }
-
-        @Override
-        public void submit(Lane lane, Runnable task) {
-            real.submit(lane, task);
-        }
-
-        @Override
-        public void count(String what, long amount) {
-            real.count(what, amount);
-        }
-
-        @Override
-        public void notice(String text) {
-            real.notice(text);
-        }
-
-        @Override
-        public boolean isStopping() {
-            return real.isStopping();
-        }
+        return whole.open(new ShownContext(
+                context,
+                plain(context.inputs()),
+                KeySplit.without(context.output(), KeySplit.MAJOR, KeySplit.MINOR),
+                true));
     }
 }

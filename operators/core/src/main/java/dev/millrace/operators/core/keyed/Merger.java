@@ -1,9 +1,12 @@
 package dev.millrace.operators.core.keyed;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.batch.Places;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.Words;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Merges batches that are each sorted by a major column and then by the minor one after it. */
@@ -34,6 +37,23 @@ final class Merger {
         for (int i = 0; i < ready.length; i++) {
             ready[i].skip(next[i] - ready[i].next());
         }
+        return merged;
+    }
+
+    /** Takes all rows, whose majors together count up without a gap, so that none need be compared. They lose their places. */
+    Batch interleave(Remainder[] ready) {
+        long[] majors = origins(ready, majorColumn);
+        long first = LongStream.of(majors).map(Words::read).min().orElseThrow();
+        picks.reserve(Stream.of(ready).mapToInt(Remainder::rows).sum());
+        for (Remainder head : ready) {
+            int source = picks.source(head.batch());
+            for (int row = 0, rows = head.rows(); row < rows; row++) {
+                picks.set((int) (Words.read(majors[source] + row) - first), source, row);
+            }
+        }
+        Batch merged = new Batch(picks.size(), picks.columns(context.pool(), keptColumns), Places.counting("row", 0));
+        picks.clear();
+        Stream.of(ready).forEach(Remainder::clear);
         return merged;
     }
 
@@ -73,8 +93,7 @@ final class Merger {
     }
 
     private static long[] origins(Remainder[] heads, int column) {
-        return Stream.of(heads)
-                .mapToLong(head -> Words.originOf(head.batch().column(column).data()))
-                .toArray();
+        return Picks.origins(
+                Stream.of(heads).map(head -> head.batch().column(column)).toArray(Column[]::new));
     }
 }

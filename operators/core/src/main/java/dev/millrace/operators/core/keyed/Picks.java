@@ -1,7 +1,5 @@
 package dev.millrace.operators.core.keyed;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.ColumnBuilder;
@@ -40,6 +38,20 @@ public final class Picks {
         rowOf[size++] = row;
     }
 
+    /** Makes it this many rows, each of which must then be {@link #set}. */
+    void reserve(int count) {
+        if (count > rowOf.length) {
+            sourceOf = new int[count];
+            rowOf = new int[count];
+        }
+        size = count;
+    }
+
+    void set(int position, int source, int row) {
+        sourceOf[position] = source;
+        rowOf[position] = row;
+    }
+
     public int size() {
         return size;
     }
@@ -72,7 +84,7 @@ public final class Picks {
         return to.build(size);
     }
 
-    private static long[] origins(Column[] columns) {
+    static long[] origins(Column[] columns) {
         return Stream.of(columns)
                 .mapToLong(column -> Words.originOf(column.data()))
                 .toArray();
@@ -88,9 +100,7 @@ public final class Picks {
         long[] offsets = origins(from);
         MemorySegment[] texts = Stream.of(from).map(Column::text).toArray(MemorySegment[]::new);
         for (int i = 0; i < size; i++) {
-            MemorySegment text = texts[sourceOf[i]];
-            long offset = Words.read(offsets[sourceOf[i]] + rowOf[i]);
-            to.setString(i, text, offset + Integer.BYTES, text.get(JAVA_INT_UNALIGNED, offset));
+            to.copyString(i, texts[sourceOf[i]], Words.read(offsets[sourceOf[i]] + rowOf[i]));
         }
     }
 

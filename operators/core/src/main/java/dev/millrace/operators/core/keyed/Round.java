@@ -40,14 +40,16 @@ sealed interface Round {
 
         /** Borrows the batch.  */
         void split(Batch batch, Keys keys, int shards) {
-            shardOfRow =
-                    shards == 1 ? new byte[batch.rows()] : owners(batch, keys, group -> group * shards / Keys.GROUPS);
+            shardOfRow = shards == 1 ? new byte[0] : owners(batch, keys, group -> group * shards / Keys.GROUPS);
         }
 
-        /** A shard's rows of the batch with their arrival numbers, or null if it has none. */
+        /**
+         * A shard's rows of the batch with their arrival numbers, or null if it has none. It lists them in {@code rows}, which
+         * for an only shard must count up already.
+         */
         @Nullable
         Batch partFor(int shard, Batch batch, int[] rows, boolean withPlaces, Pool pool) {
-            int count = select(requireNonNull(shardOfRow), shard, rows);
+            int count = requireNonNull(shardOfRow).length == 0 ? batch.rows() : select(shardOfRow, shard, rows);
             if (count == 0) {
                 return null;
             }

@@ -37,18 +37,25 @@ public class Sharded implements Operator {
     /** As a share of a split step, its rows come with their arrival numbers and leave with their order. */
     private final boolean isShare;
 
+    private final boolean isRowForRow;
+
     private volatile Runnable wake = () -> {};
     private int rounds;
     private int batchRounds;
     private long reached = Long.MIN_VALUE;
 
-    /** With {@code withPlaces}, a shard's input rows know where in their source they lie. */
-    public Sharded(StepContext context, List<String> keys, boolean withPlaces, Supplier<Shard> shards) {
+    public Sharded(StepContext context, List<String> keys, Supplier<Shard> shards) {
+        this(context, keys, false, shards);
+    }
+
+    /** For a {@link RowForRow} step, a shard's rows know where in their source they lie, and the results need not. */
+    Sharded(StepContext context, List<String> keys, boolean isRowForRow, Supplier<Shard> shards) {
+        this.isRowForRow = isRowForRow;
         this.context = context;
         this.keys = keys;
-        isShare = context instanceof KeyShare.Context;
+        isShare = ShownContext.isShare(context);
         merger = new Merger(context, context.output().size(), context.output().size() + (isShare ? 2 : 0));
-        newWorker = index -> new ShardWorker(shards.get(), index, withPlaces, context, () -> wake.run());
+        newWorker = index -> new ShardWorker(shards.get(), index, isRowForRow, context, () -> wake.run());
         arrivals = new long[context.inputs().size()];
         split(keys.isEmpty() ? 1 : Math.min(context.lanes().size(), Keys.GROUPS));
     }
@@ -158,7 +165,10 @@ public class Sharded implements Operator {
     @Override
     public Outcome poll(long nowNs) {
         Remainder[] ready = Stream.of(heads).filter(head -> head.rows() > 0).toArray(Remainder[]::new);
-        return Outcome.of(merger.merge(ready, Long.MAX_VALUE, 0));
+        return Outcome.of(
+                isRowForRow && !isShare && ready.length > 1
+                        ? merger.interleave(ready)
+                        : merger.merge(ready, Long.MAX_VALUE, 0));
     }
 
     /** A resumed step keeps the shards that it had, and deals them out over the lanes that it has now. */

@@ -77,7 +77,7 @@ record JoinStep(
 
     @Override
     public Operator open(StepContext context) {
-        return new Sharded(context, keys, false, () -> new JoinShard(this, context)) {
+        return new Sharded(context, keys, () -> new JoinShard(this, context)) {
             @Override
             public long watermark(long ofInputs) {
                 return readyUpTo(super.watermark(ofInputs));

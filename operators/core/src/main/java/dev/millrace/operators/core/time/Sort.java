@@ -42,7 +42,7 @@ public record Sort() implements OperatorStep {
     @Override
     public Operator open(StepContext context) {
         Schema input = context.inputs().getFirst();
-        return new Sharded(context, List.of(), false, () -> new Shard() {
+        return new Sharded(context, List.of(), () -> new Shard() {
             private final Sorter sorter = new Sorter(context, input);
             private long watermark = Long.MIN_VALUE;
 

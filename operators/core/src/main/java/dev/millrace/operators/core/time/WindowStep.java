@@ -65,7 +65,6 @@ record WindowStep(
         return new Sharded(
                 context,
                 keys,
-                false,
                 () -> hops == null ? new SessionShard(this, gapNs, context) : new HopShard(this, hops, context));
     }
 }

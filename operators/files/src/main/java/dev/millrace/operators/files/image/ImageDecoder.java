@@ -8,8 +8,10 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.BatchOutput;
+import dev.millrace.engine.graph.RowOutput;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
+import dev.millrace.engine.io.ParallelDecoding;
 import dev.millrace.operators.files.image.Picture.UnusableException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,9 +24,12 @@ import java.util.SequencedMap;
  *
  * @param mostPixels the largest image that is decoded
  */
-record ImageDecoder(Size size, boolean scales, long mostPixels) implements Format.Decoder {
+record ImageDecoder(Size size, boolean scales, long mostPixels) implements Format.PieceDecoder {
     private static final long DEFAULT_MOST_PIXELS = 1 << 26;
     private static final long MOST_PIXELS = 1 << 28;
+
+    /** Four channels of 16 bits, and then three bytes. */
+    private static final long HEAP_BYTES_PER_PIXEL = 11;
 
     private static final String SCALE_THEM = "set 'size: [height, width]' to scale them";
 
@@ -77,10 +82,20 @@ record ImageDecoder(Size size, boolean scales, long mostPixels) implements Forma
     }
 
     @Override
-    public void read(Input input, BatchOutput out) throws IOException {
+    public ParallelDecoding.Piece fetch(Input input, BatchOutput out) throws IOException {
         out.rows().place(input.name() + " image");
-        try (InputStream in = input.open(out::flush);
-                Picture picture = Picture.open(in.readNBytes(Picture.MOST_BYTES + 1), mostPixels)) {
+        try (InputStream in = input.open(out::flush)) {
+            byte[] bytes = in.readNBytes(Picture.MOST_BYTES + 1);
+            Picture picture = Picture.open(bytes, mostPixels);
+            return new ParallelDecoding.Piece(
+                    1, 2L * bytes.length + HEAP_BYTES_PER_PIXEL * picture.size().pixels(), to -> decode(picture, to));
+        } catch (UnusableException problem) {
+            return new ParallelDecoding.Piece(1, 0, to -> reject(problem, to));
+        }
+    }
+
+    private void decode(Picture picture, RowOutput out) {
+        try (picture) {
             if (!scales && !picture.size().equals(size)) {
                 throw new UnusableException(
                         "it is " + picture.size() + ", but the others are " + size + "; " + SCALE_THEM);
@@ -92,7 +107,11 @@ record ImageDecoder(Size size, boolean scales, long mostPixels) implements Forma
                     column.data().asSlice(out.rows().rows() * column.type().bytes()));
             out.endRows(1, 1);
         } catch (UnusableException problem) {
-            out.reject(1, String.valueOf(problem.getMessage()), "");
+            reject(problem, out);
         }
+    }
+
+    private static void reject(UnusableException problem, RowOutput out) {
+        out.reject(1, String.valueOf(problem.getMessage()), "");
     }
 }

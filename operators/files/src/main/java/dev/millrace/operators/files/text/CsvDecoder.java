@@ -12,6 +12,7 @@ import dev.millrace.engine.graph.BatchOutput;
 import dev.millrace.engine.graph.RowOutput;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
+import dev.millrace.engine.io.ParallelDecoding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -137,13 +138,13 @@ final class CsvDecoder implements Format.Decoder {
     public void read(Input input, BatchOutput out) throws IOException {
         CsvFile file = file(input);
         out.rows().place(input.name() + " line");
-        try (InputStream bytes = input.open(out::flush)) {
-            ParallelBlocks lanes = new ParallelBlocks(out);
-            LineBlocks blocks = file.dialect.blocks(bytes, lanes.linesPerBlock());
+        try (InputStream bytes = input.open(out::flush);
+                ParallelDecoding lanes = new ParallelDecoding(out)) {
+            LineBlocks blocks = file.dialect.blocks(bytes, lanes.rowsPerPiece());
             Spelling[] spellings =
                     file.spellings(name -> columns.get(schema.indexOf(name)).spelling());
             if (file.isCuttable()) {
-                lanes.run(blocks, (block, to) -> read(file, file.dialect.rows(input.name(), block, spellings), to));
+                blocks.parseOn(lanes, (block, to) -> read(file, file.dialect.rows(input.name(), block, spellings), to));
             }
             read(file, file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), out);
         }

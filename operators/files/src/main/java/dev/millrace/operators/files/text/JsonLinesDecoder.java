@@ -10,6 +10,7 @@ import dev.millrace.engine.graph.BatchOutput;
 import dev.millrace.engine.graph.RowOutput;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
+import dev.millrace.engine.io.ParallelDecoding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -61,11 +62,11 @@ final class JsonLinesDecoder implements Format.Decoder {
     @Override
     public void read(Input input, BatchOutput out) throws IOException {
         out.rows().place(input.name() + " line");
-        try (InputStream bytes = input.open(out::flush)) {
-            ParallelBlocks lanes = new ParallelBlocks(out);
-            LineBlocks blocks = new LineBlocks(bytes, null, lanes.linesPerBlock());
+        try (InputStream bytes = input.open(out::flush);
+                ParallelDecoding lanes = new ParallelDecoding(out)) {
+            LineBlocks blocks = new LineBlocks(bytes, null, lanes.rowsPerPiece());
             if (input.isRepeatable()) {
-                lanes.run(blocks, (block, to) -> read(new JsonLines(block), to));
+                blocks.parseOn(lanes, (block, to) -> read(new JsonLines(block), to));
             }
             read(new JsonLines(blocks.rest(), blocks.linesAbove()), out);
         }

@@ -2,6 +2,8 @@ package dev.millrace.operators.files.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.engine.graph.RowOutput;
+import dev.millrace.engine.io.ParallelDecoding;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts UTF-8 text into blocks of whole lines, which can be parsed apart from one another. */
 final class LineBlocks {
     static final int BLOCK_BYTES = 512 << 10;
+    private static final int FEWEST_LINES = 16;
     private static final int BYTE_ORDER_MARK = 0xbfbbef;
 
     /** Some lines, the last of which ends with a line feed. The array goes on for {@link UsualValues#SLACK} bytes. */
@@ -39,6 +42,20 @@ final class LineBlocks {
         this.in = in;
         this.quotes = quotes;
         this.mostLines = mostLines;
+    }
+
+    /** Writes out a block's rows. */
+    interface Parser {
+        void parse(Block block, RowOutput out) throws IOException;
+    }
+
+    /** Parses blocks on the lanes until none is left. It cuts none if they would be too small to be worth handing over. */
+    void parseOn(ParallelDecoding lanes, Parser parser) throws IOException {
+        for (Block next = mostLines < FEWEST_LINES ? null : next(); next != null; next = next()) {
+            Block block = next;
+            lanes.add(new ParallelDecoding.Piece(block.lines(), 0, out -> parser.parse(block, out)), () -> {});
+        }
+        lanes.sendAll();
     }
 
     /** Gives null where the rest is to be parsed in one piece. */

@@ -1,0 +1,100 @@
+package dev.millrace.engine.io;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.engine.batch.BatchBuilder;
+import dev.millrace.engine.batch.Outcome;
+import dev.millrace.engine.device.Lane;
+import dev.millrace.engine.graph.BatchOutput;
+import dev.millrace.engine.graph.RowOutput;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
+/** Decodes pieces of a source's input on the lanes, and sends their rows in order from the source's own thread. */
+public final class ParallelDecoding implements AutoCloseable {
+    /** The pieces in work take at most this much of the heap, unless there is only one. */
+    private static final long MOST_HEAP_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    /** Writes a piece's rows, on any thread and without blocking. */
+    public interface Work {
+        void decode(RowOutput out) throws IOException;
+    }
+
+    /** Work that gives about so many rows, and takes so much of the heap meanwhile. */
+    public record Piece(int rows, long heapBytes, Work work) {}
+
+    private record Started(long heapBytes, Runnable beforeSending, CompletableFuture<List<Outcome>> rows) {}
+
+    private final BatchOutput out;
+    private final List<Lane> lanes;
+    private final Deque<Started> inWork = new ArrayDeque<>();
+    private long heapBytes;
+
+    public ParallelDecoding(BatchOutput out) {
+        this.out = out;
+        lanes = out.context().device().lanes();
+    }
+
+    /** So many rows to a piece keep all that is in work within the two batches that the plan allows for. It may be zero. */
+    public int rowsPerPiece() {
+        return out.context().batchRows() / lanes.size();
+    }
+
+    /** Starts a piece, with the constants and the kind of place that the output has now. It may first send others. */
+    public void add(Piece piece, Runnable beforeSending) throws IOException {
+        BatchBuilder builder =
+                out.rows().sibling(Math.min(piece.rows(), out.context().batchRows()));
+        int most = 2 * Math.min(lanes.size(), out.context().batchRows());
+        while (inWork.size() == most || (!inWork.isEmpty() && heapBytes + piece.heapBytes() > MOST_HEAP_BYTES)) {
+            sendFirst();
+        }
+        CompletableFuture<List<Outcome>> done = new CompletableFuture<>();
+        inWork.add(new Started(piece.heapBytes(), beforeSending, done));
+        heapBytes += piece.heapBytes();
+        out.context().submit(Lane.leastBusy(lanes), () -> {
+            try (builder) {
+                Decoding rows = new Decoding(out.context(), builder);
+                piece.work().decode(rows);
+                done.complete(rows.finish());
+            } catch (IOException | RuntimeException problem) {
+                done.completeExceptionally(problem);
+            }
+        });
+    }
+
+    public void sendAll() throws IOException {
+        while (!inWork.isEmpty()) {
+            sendFirst();
+        }
+    }
+
+    private void sendFirst() throws IOException {
+        try {
+            List<Outcome> rows = inWork.element().rows().get();
+            inWork.element().beforeSending().run();
+            heapBytes -= inWork.remove().heapBytes();
+            rows.forEach(out::emit);
+            out.flush();
+        } catch (InterruptedException _) {
+            throw new InterruptedIOException("the read was interrupted");
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof IOException problem) {
+                throw problem;
+            }
+            throw (RuntimeException) requireNonNull(failed.getCause());
+        }
+    }
+
+    /** Drops what has not been sent. */
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear of a failure.
+    public void close() {
+        inWork.forEach(piece ->
+                piece.rows().thenAccept(rows -> rows.forEach(part -> part.good().release())));
+    }
+}
