@@ -83,18 +83,27 @@ public final class ColumnBuilder implements AutoCloseable {
         return true;
     }
 
-    public void setString(int row, CharSequence value) {
+    /** ASCII is copied by words, which may run past its end. */
+public void setString(int row, CharSequence value) {
         int length = value.length();
-        MemorySegment to = text.reserve(textBytes + Integer.BYTES + length);
         long start = textBytes + Integer.BYTES;
+        MemorySegment to = text.reserve(start + length + Long.BYTES);
+        long word = 0;
+        int all = 0;
         for (int i = 0; i < length; i++) {
             char c = value.charAt(i);
-            if (c >= 0x80) {
-                setBytes(row, MemorySegment.ofArray(value.toString().getBytes(UTF_8)));
-                return;
+            all |= c;
+            word = word >>> Byte.SIZE | (long) c << (Long.SIZE - Byte.SIZE);
+            if (i % Long.BYTES == Long.BYTES - 1) {
+                to.set(JAVA_LONG_UNALIGNED, start + i + 1 - Long.BYTES, word);
             }
-            to.set(JAVA_BYTE, start + i, (byte) c);
         }
+        if (all >= 0x80) {
+            setBytes(row, MemorySegment.ofArray(value.toString().getBytes(UTF_8)));
+            return;
+        }
+        int rest = length % Long.BYTES;
+        to.set(JAVA_LONG_UNALIGNED, start + length - rest, word >>> (Long.SIZE - Byte.SIZE * rest));
         endString(row, length);
     }
 

@@ -30,7 +30,10 @@ public interface Format {
         return List.of();
     }
 
-    /** Whether a file is whole after every batch, so that an endless run can add to it. */
+    /**
+     * Whether a file is whole after every batch, so that an endless run can add to it. The encoder must then have no state, as
+     * several threads use it at once.
+     */
     default boolean appends() {
         return false;
     }

@@ -53,18 +53,14 @@ public final class ParallelDecoding implements AutoCloseable {
         while (inWork.size() == most || (!inWork.isEmpty() && heapBytes + piece.heapBytes() > MOST_HEAP_BYTES)) {
             sendFirst();
         }
-        CompletableFuture<List<Outcome>> done = new CompletableFuture<>();
-        inWork.add(new Started(piece.heapBytes(), beforeSending, done));
         heapBytes += piece.heapBytes();
-        out.context().submit(Lane.leastBusy(lanes), () -> {
+        inWork.add(new Started(piece.heapBytes(), beforeSending, LaneWork.start(out.context(), Lane.leastBusy(lanes), () -> {
             try (builder) {
                 Decoding rows = new Decoding(out.context(), builder);
                 piece.work().decode(rows);
-                done.complete(rows.finish());
-            } catch (IOException | RuntimeException problem) {
-                done.completeExceptionally(problem);
+                return rows.finish();
             }
-        });
+        })));
     }
 
     public void sendAll() throws IOException {
@@ -74,20 +70,11 @@ public final class ParallelDecoding implements AutoCloseable {
     }
 
     private void sendFirst() throws IOException {
-        try {
-            List<Outcome> rows = inWork.element().rows().get();
-            inWork.element().beforeSending().run();
-            heapBytes -= inWork.remove().heapBytes();
-            rows.forEach(out::emit);
-            out.flush();
-        } catch (InterruptedException _) {
-            throw new InterruptedIOException("the read was interrupted");
-        } catch (ExecutionException failed) {
-            if (failed.getCause() instanceof IOException problem) {
-                throw problem;
-            }
-            throw (RuntimeException) requireNonNull(failed.getCause());
-        }
+        List<Outcome> rows = LaneWork.await(inWork.element().rows());
+        inWork.element().beforeSending().run();
+        heapBytes -= inWork.remove().heapBytes();
+        rows.forEach(out::emit);
+        out.flush();
     }
 
     /** Drops what has not been sent. */

@@ -101,17 +101,5 @@ public final class Arithmetic {
         return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
     }
 
-    /** Sums the series whose terms all have one sign, so nothing cancels. */
-    public static double erf(double x) {
-        if (!(Math.abs(x) < 6)) {
-            return Math.signum(x);
-        }
-        double term = x;
-        double sum = x;
-        for (int odd = 3; Math.abs(term) > Math.abs(sum) * 0x1p-55; odd += 2) {
-            term *= 2 * x * x / odd;
-            sum += term;
-        }
-        return Math.clamp(sum * Math.exp(-x * x) * (2 / Math.sqrt(Math.PI)), -1, 1);
-    }
+    public static double erf(double x) { return ErrorFunction.of(x); }
 }

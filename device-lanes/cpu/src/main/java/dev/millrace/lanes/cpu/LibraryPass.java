@@ -1,5 +1,7 @@
 package dev.millrace.lanes.cpu;
 
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Type;
 import static dev.millrace.engine.memory.Unchecked.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
@@ -11,54 +13,69 @@ import java.util.List;
 record LibraryPass(Node node, List<Access> operands, Access result) implements Pass {
     @Override
     public boolean run(long[] slots, int rows) {
-        Access first = operands.getFirst();
         switch (node.op()) {
-            case Op.Scan _ ->
-                forEachLine(slots, rows, node.element().isFloat() ? this::scanFloats : this::scanIntegers);
-            case Op.SelectK _ ->
-                forEachLine(
-                        slots, rows, new Ranking(first.element(), node.shape().dim(-1))::rank);
+            case Op.Scan _ -> forEachRun(slots, rows, node.element().isFloat() ? this::scanFloats : this::scanIntegers);
+            case Op.SelectK _ -> forEachRun(slots, rows, this::rank);
             case Op.Gather _ -> gather(slots, rows);
             default -> throw new IllegalStateException(node + " has a generated form");
         }
         return false;
     }
 
-    private interface LineWork {
-        void run(long from, int length, long to);
+    /** Work on consecutive lines of one length. */
+    private interface RunWork {
+        void run(long from, int lines, int length, long to);
     }
 
-    private void forEachLine(long[] slots, int rows, LineWork work) {
-        Access first = operands.getFirst();
-        int length = node.source(0).shape().dim(-1);
-        int lines = node.source(0).type().size() / length;
-        long lineBytes = node.source(0).type().bytes() / lines;
-        long resultBytes = node.type().bytes() / lines;
-        long rowBytes = first.slot().rowBytes();
-        long to = result.address(slots, 0);
-        for (long row = 0, from = first.address(slots, 0); row < rows; row++, from += rowBytes) {
-            for (int line = 0; line < lines; line++, to += resultBytes) {
-                work.run(from + line * lineBytes, length, to);
+    /** Rows that follow one another without a gap are one run. */
+    private void forEachRun(long[] slots, int rows, RunWork work) {
+        Access source = operands.getFirst();
+        Type type = node.source(0).type();
+        int length = type.shape().dim(-1);
+        int rowsToRun = source.slot().rowBytes() == type.bytes() ? rows : 1;
+        for (int row = 0; row < rows; row += rowsToRun) {
+            work.run(source.address(slots, row), type.size() / length * rowsToRun, length, result.address(slots, row));
+        }
+    }
+
+    /** They add up in f64, so that a long row does not drift. One flat loop suits short lines too. */
+    private void scanFloats(long from, int lines, int length, long to) {
+        boolean isWide = node.element() == DType.F64;
+        double sum = 0;
+        for (int i = 0, left = length; i < lines * length; i++) {
+            if (isWide) {
+                sum += Raw.doubleAt(from, (long) i * Double.BYTES);
+                Raw.put(to, (long) i * Double.BYTES, sum);
+            } else {
+                sum += Raw.floatAt(from, (long) i * Float.BYTES);
+                Raw.put(to, (long) i * Float.BYTES, (float) sum);
+            }
+            if (--left == 0) {
+                left = length;
+                sum = 0;
             }
         }
     }
 
-    /** They add up in f64, so that a long row does not drift. */
-    private void scanFloats(long from, int length, long to) {
+    private void scanIntegers(long from, int lines, int length, long to) {
         int width = node.element().bytes();
-        double sum = 0;
-        for (int i = 0; i < length; i++) {
-            sum += Raw.loadFloat(from + (long) i * width, width);
-            Raw.storeFloat(to + (long) i * width, width, sum);
+        long sum = 0;
+        for (int i = 0, left = length; i < lines * length; i++) {
+            sum += Raw.loadInteger(from + (long) i * width, width);
+            Raw.storeInteger(to + (long) i * width, width, sum);
+            if (--left == 0) {
+                left = length;
+                sum = 0;
+            }
         }
     }
 
-    private void scanIntegers(long from, int length, long to) {
-        int width = node.element().bytes();
-        long sum = 0;
-        for (int i = 0; i < length; i++) {
-            sum += Raw.loadInteger(from + (long) i * width, width);
-            Raw.storeInteger(to + (long) i * width, width, sum);
+    private void rank(long from, int lines, int length, long to) {
+        DType type = operands.getFirst().element();
+        int kept = node.shape().dim(-1);
+        Ranking ranking = new Ranking(type, kept);
+        for (long line = 0; line < lines; line++) {
+            ranking.rank(from + line * length * type.bytes(), length, to + line * kept * Integer.BYTES);
         }
     }
 

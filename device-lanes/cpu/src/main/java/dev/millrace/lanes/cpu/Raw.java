@@ -95,14 +95,6 @@ final class Raw {
         }
     }
 
-    static void storeFloat(long address, int bytes, double value) {
-        switch (bytes) {
-            case 2 -> MEMORY.set(JAVA_SHORT_UNALIGNED, address, Float.floatToFloat16((float) value));
-            case 4 -> MEMORY.set(JAVA_FLOAT_UNALIGNED, address, (float) value);
-            default -> MEMORY.set(JAVA_DOUBLE_UNALIGNED, address, value);
-        }
-    }
-
     /** Kernels know a string by the address of its length. */
     static MemorySegment string(long address) {
         return MEMORY.asSlice(address + Integer.BYTES, MEMORY.get(JAVA_INT_UNALIGNED, address));

@@ -1,5 +1,6 @@
 package dev.millrace.operators.files;
 
+import dev.millrace.engine.graph.StepContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.engine.batch.Batch;
@@ -81,9 +82,20 @@ public final class FileSink implements SinkStep {
         state.flatMap(OutputState::saved).ifPresent(encoder::persist);
         return new FileOutput<>(
                 Destination.open(target, encoder.header(), named.format().appends(), extent, state)) {
+            private Optional<ParallelEncoding> lanes = Optional.empty();
+
+            @Override
+            public void start(StepContext context) {
+                lanes = named.format().appends() ? Optional.of(new ParallelEncoding(context, encoder)) : lanes;
+            }
+
             @Override
             void encode(Batch batch, OutputStream out) throws IOException {
-                encoder.write(batch, out);
+                if (lanes.isPresent() && lanes.get().suits(batch)) {
+                    lanes.get().write(batch, out);
+                } else {
+                    encoder.write(batch, out);
+                }
             }
 
             @Override

@@ -54,8 +54,8 @@ final class CsvDecoder implements Format.Decoder {
                         + ", but " + first.input.name() + " has " + Messages.list(names));
             }
             if (file.input.isRepeatable()) {
-                file.input.named(_ ->
-                        observe(file, names, guesses, declared, open.isEmpty() ? ROWS_FOR_DECIMAL : Long.MAX_VALUE));
+                long rows = open.isEmpty() ? ROWS_FOR_DECIMAL : Long.MAX_VALUE;
+                file.input.named(_ -> new CsvSurvey(file, names, guesses, declared, rows).run());
             } else if (!open.isEmpty()) {
                 throw new PipelineException(file.input.name()
                         + " cannot be read twice to infer types; give a 'schema' for " + Messages.list(open));
@@ -75,36 +75,6 @@ final class CsvDecoder implements Format.Decoder {
                 })
                 .toList();
         schema = TextColumn.schema(columns);
-    }
-
-    private static long observe(
-            CsvFile file, List<String> names, List<CsvGuess> guesses, Map<String, TextColumn> declared, long mostRows)
-            throws IOException {
-        int[][] cells = names.stream()
-                .map(name -> declared.containsKey(name)
-                                && !requireNonNull(declared.get(name))
-                                        .type()
-                                        .element()
-                                        .isNumeric()
-                        ? new int[0]
-                        : requireNonNull(file.cells.get(name)))
-                .toArray(int[][]::new);
-        long[] seen = {0};
-        Spelling[] spellings = file.spellings(_ -> Spelling.OTHER);
-        file.scan(spellings, rows -> {
-            for (int column = 0; column < cells.length && (column > 0 || file.checkWidth(rows) == null); column++) {
-                for (int cell : cells[column]) {
-                    if (rows.isRead(cell)) {
-                        guesses.get(column).observeUsual(rows.value(cell));
-                    } else {
-                        guesses.get(column).observe(rows.cell(cell), rows);
-                        spellings[cell] = guesses.get(column).usual();
-                    }
-                }
-            }
-            return ++seen[0] < mostRows;
-        });
-        return seen[0];
     }
 
     /** The user's word counts first, then the column's own cells, then those of the other columns. */
@@ -144,38 +114,9 @@ final class CsvDecoder implements Format.Decoder {
             Spelling[] spellings =
                     file.spellings(name -> columns.get(schema.indexOf(name)).spelling());
             if (file.isCuttable()) {
-                blocks.parseOn(lanes, (block, to) -> read(file, file.dialect.rows(input.name(), block, spellings), to));
+                blocks.parseOn(lanes, (block, to) -> file.forEachRow(file.dialect.rows(input.name(), block, spellings), new CsvColumns(file, columns, to)));
             }
-            read(file, file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), out);
+            file.forEachRow(file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), new CsvColumns(file, columns, out));
         }
-    }
-
-    private void read(CsvFile file, CsvRows text, RowOutput out) throws IOException {
-        int[][] cells = columns.stream()
-                .map(column -> requireNonNull(file.cells.get(column.name())))
-                .toArray(int[][]::new);
-        TextColumn[] kinds = columns.toArray(TextColumn[]::new);
-        CellReader reader = new CellReader();
-        BatchBuilder batch = out.rows();
-        file.forEachRow(text, kind -> out.context().count(kind, 1), rows -> {
-            String problem = file.checkWidth(rows);
-            for (int column = 0; column < cells.length && problem == null; column++) {
-                int[] own = cells[column];
-                for (int i = 0; i < own.length && problem == null; i++) {
-                    long index = (long) batch.rows() * own.length + i;
-                    if (!rows.isRead(own[i])
-                            || !CellReader.store(
-                                    rows.value(own[i]), rows.memory(), kinds[column], batch.column(column), index)) {
-                        problem = reader.read(rows.cell(own[i]), kinds[column], batch.column(column), index);
-                    }
-                }
-            }
-            if (problem == null) {
-                out.endRows(1, rows.line());
-            } else {
-                out.reject(rows.line(), problem, rows.text());
-            }
-            return true;
-        });
     }
 }

@@ -35,7 +35,7 @@ final class CsvEncoder implements Format.Encoder {
     private final char delimiter;
     private final boolean raw;
     private final boolean hasHeader;
-    private final StringBuilder text = new StringBuilder();
+    
 
     CsvEncoder(Schema schema, Options options, String fallbackDelimiter) {
         this.schema = schema;
@@ -70,14 +70,15 @@ final class CsvEncoder implements Format.Encoder {
 
     @Override
     public void write(Batch batch, OutputStream out) throws IOException {
-        Column[] columns = batch.columns().toArray(Column[]::new);
+        StringBuilder text = new StringBuilder();
+Column[] columns = batch.columns().toArray(Column[]::new);
         for (int row = 0; row < batch.rows(); row++) {
             int start = text.length();
             int cells = 0;
             for (Column column : columns) {
                 int size = column.type().size();
                 for (int i = 0; i < size; i++, cells++) {
-                    append(column, row, (long) row * size + i);
+                    append(text, column, row, (long) row * size + i);
                     text.append(delimiter);
                 }
             }
@@ -93,7 +94,7 @@ final class CsvEncoder implements Format.Encoder {
         }
     }
 
-    private void append(Column column, int row, long index) {
+    private void append(StringBuilder text, Column column, int row, long index) {
         DType type = column.type().element();
         switch (type) {
             case STRING -> text.append(spell(column.getString(row)));

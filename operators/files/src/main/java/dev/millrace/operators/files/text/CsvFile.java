@@ -1,5 +1,6 @@
 package dev.millrace.operators.files.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.io.Input;
@@ -97,30 +98,43 @@ final class CsvFile {
         return input.isRepeatable() && dialect.isCuttable();
     }
 
-    /** Hands over each row of data until the action declines more. */
-    void scan(Spelling[] spellings, Predicate<CsvRows> action) throws IOException {
+    /** Takes rows of data, in runs where those are usual. */
+    interface Reader extends UsualRows.Taker {
+        /** Says whether it wants more. */
+        boolean read(CsvRows row);
+
+        /** Hears of a row that is not data. */
+        default void skip(String kind) {}
+    }
+
+    /** Hands over each row of data until the reader declines more. */
+    void scan(Spelling[] spellings, Reader reader) throws IOException {
         try (InputStream bytes = input.open(() -> {})) {
             LineBlocks blocks = dialect.blocks(bytes, Integer.MAX_VALUE);
             for (LineBlocks.Block block = isCuttable() ? blocks.next() : null; block != null; block = blocks.next()) {
-                if (!forEachRow(dialect.rows(input.name(), block, spellings), _ -> {}, action)) {
+                if (!forEachRow(dialect.rows(input.name(), block, spellings), reader)) {
                     return;
                 }
             }
-            forEachRow(dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), _ -> {}, action);
+            forEachRow(dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), reader);
         }
     }
 
-    /** Hands over each row of data, and reports the others by their kind. Says whether the action took them all. */
-    boolean forEachRow(CsvRows rows, Consumer<String> skipped, Predicate<CsvRows> action) throws IOException {
+    /** Says whether the reader took all rows. */
+    boolean forEachRow(CsvRows rows, Reader reader) throws IOException {
+        byte[] headerStart = mayRepeatHeader ? header.names().getFirst().getBytes(UTF_8) : new byte[0];
         while (rows.next()) {
             if (rows.isBlank()) {
-                skipped.accept("blank rows skipped");
+                reader.skip("blank rows skipped");
             } else if (rows.line() < header.line()) {
-                skipped.accept("title rows skipped");
+                reader.skip("title rows skipped");
             } else if (rows.line() > header.line() && repeatsHeader(rows)) {
-                skipped.accept("repeated headers skipped");
-            } else if (rows.line() > header.line() && !action.test(rows)) {
+                reader.skip("repeated headers skipped");
+            } else if (rows.line() > header.line() && !reader.read(rows)) {
                 return false;
+            }
+            if (rows.line() >= header.line()) {
+                rows.takeUsual(headerStart, reader);
             }
         }
         return true;

@@ -30,6 +30,9 @@ abstract sealed class CsvRows permits QuotedRows, PlainRows {
 
     abstract boolean next() throws IOException;
 
+    /** Hands over the usual rows that come next, if it can tell them. One whose first cell is the given text is not. */
+    void takeUsual(byte[] unusualStart, UsualRows.Taker taker) {}
+
     abstract boolean isQuoted(int index);
 
     /** Points a view at what a cell holds. */

@@ -1,12 +1,16 @@
 package dev.millrace.operators.files.text;
 
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.MemorySegment;
 
 /** The rows of a {@link LineBlocks.Block}, whose cells are read where they lie. */
 final class PlainRows extends CsvRows {
-    private final byte[] bytes;
+    private static final int SHORT_RUN = 4;
+private static final int PAUSE_ROWS = 32;
+
+private final byte[] bytes;
     private final MemorySegment memory;
     private final int end;
     private final byte separator;
@@ -15,7 +19,9 @@ final class PlainRows extends CsvRows {
     private final long[] values;
     private final boolean[] read;
     private char[] chars = new char[64];
-    private int position;
+    private final UsualRows run;
+private int position;
+private long pausedUntil;
 
     /** The spelling that is expected of each cell can be changed between rows. */
     PlainRows(String name, LineBlocks.Block block, String delimiter, Spelling[] spellings) {
@@ -31,6 +37,7 @@ final class PlainRows extends CsvRows {
         usual = new UsualValues(bytes);
         values = new long[this.spellings.length];
         read = new boolean[this.spellings.length];
+run = new UsualRows(this.spellings.length, memory);
     }
 
     @Override
@@ -45,24 +52,76 @@ final class PlainRows extends CsvRows {
             at = size < spellings.length ? readCell(at + 1) : skipCell(at + 1);
             endCell(at);
         } while (bytes[at] == separator);
-        position = at + (bytes[at] == '\r' && bytes[at + 1] == '\n' ? 2 : 1);
-        line++;
+        position = afterBreak(at); line++;
         return true;
+    }
+
+    /** Where few rows are usual, trying them costs more than it saves, so it then pauses. */
+    @Override
+    void takeUsual(byte[] unusualStart, UsualRows.Taker taker) {
+        while (line >= pausedUntil && spellings.length > 0) {
+            int most = Math.min(run.ends.length, taker.room());
+            run.firstLine = line + 1;
+            readRun(most, unusualStart);
+            int taken = run.count == 0 ? 0 : taker.take(run);
+            position = taken == 0 ? position : run.ends[taken - 1];
+            line += taken;
+            if (taken < most || most == 0) {
+                pausedUntil = line + (taken < SHORT_RUN ? PAUSE_ROWS : 1);
+            }
+        }
+    }
+
+    private void readRun(int most, byte[] unusualStart) {
+        int count = 0;
+        for (int at = position; count < most && at < end; count++) {
+            at = readRow(at, count * spellings.length, unusualStart);
+            if (at == UsualValues.NONE) {
+                break;
+            }
+            run.ends[count] = at;
+        }
+        run.count = count;
+    }
+
+    /** Puts a usual row's values from an index on, and gives where the next row starts. */
+    private int readRow(int from, int index, byte[] unusualStart) {
+        int at = from - 1;
+        for (int cell = 0; cell < spellings.length; cell++) {
+            at = cell == 0 || bytes[at] == separator ? readUsual(at + 1, spellings[cell]) : UsualValues.NONE;
+            if (at == UsualValues.NONE || (cell == 0 && holds(from, at, unusualStart))) {
+                return UsualValues.NONE;
+            }
+            run.values[index + cell] = usual.value;
+        }
+        return bytes[at] == '\n' || bytes[at] == '\r' ? afterBreak(at) : UsualValues.NONE;
+    }
+
+    private boolean holds(int from, int to, byte[] text) {
+        int inset = bytes[from] == '"' ? 1 : 0;
+        return to - from - 2 * inset == text.length
+                && bytes[from + inset] == text[0]
+                && Arrays.equals(bytes, from + inset, to - inset, text, 0, text.length);
+    }
+
+    private int afterBreak(int at) {
+        return at + (bytes[at] == '\r' && bytes[at + 1] == '\n' ? 2 : 1);
     }
 
     /** Gives the cell's end. */
     private int readCell(int from) {
-        Spelling spelling = spellings[size];
-        int stop = spelling == Spelling.TEXT
-                ? text(from)
-                : spelling == Spelling.COMMA_DECIMAL && separator == ','
-                        ? UsualValues.NONE
-                        : usual.read(from, spelling);
+        int stop = readUsual(from, spellings[size]);
         boolean whole =
                 stop != UsualValues.NONE && (bytes[stop] == separator || bytes[stop] == '\n' || bytes[stop] == '\r');
         read[size] = whole;
         values[size] = usual.value;
         return whole ? stop : skipCell(from);
+    }
+
+    private int readUsual(int from, Spelling spelling) {
+        return spelling == Spelling.TEXT
+                ? text(from)
+                : spelling == Spelling.COMMA_DECIMAL && separator == ',' ? UsualValues.NONE : usual.read(from, spelling);
     }
 
     private int text(int from) {

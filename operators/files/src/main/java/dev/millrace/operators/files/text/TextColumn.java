@@ -70,6 +70,11 @@ record TextColumn(String name, Type type, Decimal decimal, TimeFormat time) {
         };
     }
 
+    /** Whether a {@link UsualValues#value} is the column's element, bit for bit. */
+    boolean holdsUsualAsIs() {
+        return type.element() == DType.F64 || type.element() == DType.I64 || spelling() == Spelling.UTC_TIME;
+    }
+
     TextColumn with(Decimal mark) {
         return new TextColumn(name, type, mark, time);
     }

@@ -1,5 +1,6 @@
 package dev.millrace.operators.files.text;
 
+import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.engine.data.Timestamps;
@@ -20,9 +21,10 @@ final class UsualValues {
     /** Added to each byte of a clock less its zeros, this sets the top bit of those that are too large. */
     private static final long CLOCK_LIMITS = 0x767a_7f76_7a7f_767dL;
 
-    private static final int[] NANOS_PER_LAST_DIGIT = {
-        0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1
-    };
+    private static final long ZEROS = '0' * Bytes.EACH;
+    private static final long DIGIT_LIMITS = (0x7f - 9) * Bytes.EACH;
+    private static final int NANO_DIGITS = 9;
+    private static final int[] POWERS_OF_TEN = IntStream.iterate(1, power -> 10 * power).limit(NANO_DIGITS + 1).toArray();
 
     /** What was last read: an integer, nanoseconds, the bits of a double, or a {@link #span}. */
     long value;
@@ -101,12 +103,21 @@ final class UsualValues {
         return end == first || end - first > 19 || value < 0 || (text[first] == '0' && end > first + 1) ? NONE : end;
     }
 
+    /** Takes eight at a time, as a branch for each would be mispredicted at the last. */
     private int digits(int from, long before) {
         long sum = before;
         int at = from;
-        for (int digit = text[at] - '0'; digit >= 0 && digit <= 9; digit = text[++at] - '0') {
-            sum = 10 * sum + digit;
-        }
+        int count;
+        do {
+            long word = Bytes.word(text, at) ^ ZEROS;
+            count = Bytes.first(((word + DIGIT_LIMITS) | word) & Bytes.HIGH_BITS);
+            // Two shifts, as one of all 64 bits would do nothing.
+            int half = Byte.SIZE / 2 * (Long.BYTES - count);
+            long pairs = ((word << half << half) * (10 << 8 | 1)) >>> 8 & 0x00ff_00ff_00ff_00ffL;
+            long fours = (pairs * (100 << 16 | 1)) >>> 16 & 0x0000_ffff_0000_ffffL;
+            sum = sum * POWERS_OF_TEN[count] + ((fours * (10_000L << 32 | 1)) >>> 32);
+            at += count;
+        } while (count == Long.BYTES);
         value = sum;
         return at;
     }
@@ -128,10 +139,10 @@ final class UsualValues {
         long nanos = 0;
         if (text[end] == '.') {
             end = digits(end + 1, 0);
-            if (end - from - 20 >= NANOS_PER_LAST_DIGIT.length) {
+            if (end - from - 20 > NANO_DIGITS) {
                 return NONE;
             }
-            nanos = value * NANOS_PER_LAST_DIGIT[end - from - 20];
+            nanos = value * POWERS_OF_TEN[NANO_DIGITS - (end - from - 20)];
         }
         long seconds = hour * 3600 + (pairs >>> 24 & 0xff) * 60 + (pairs >>> 48 & 0xff);
         value = dateNs + seconds * Timestamps.NANOS_PER_SECOND + nanos;
