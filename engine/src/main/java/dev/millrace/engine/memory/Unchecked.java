@@ -1,5 +1,6 @@
 package dev.millrace.engine.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
@@ -15,6 +16,25 @@ public final class Unchecked {
     public static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
     private Unchecked() {}
+
+    public static int getInt(long address) {
+        return MEMORY.get(JAVA_INT_UNALIGNED, address);
+    }
+
+    public static void setInt(long address, int value) {
+        MEMORY.set(JAVA_INT_UNALIGNED, address, value);
+    }
+
+    /** A single number is moved directly, as a bulk copy takes several times as long to start. */
+    public static void copy(long from, long to, long bytes) {
+        if (bytes == Long.BYTES) {
+            MEMORY.set(JAVA_LONG_UNALIGNED, to, MEMORY.get(JAVA_LONG_UNALIGNED, from));
+        } else if (bytes == Integer.BYTES) {
+            setInt(to, getInt(from));
+        } else {
+            MemorySegment.copy(MEMORY, from, MEMORY, to, bytes);
+        }
+    }
 
     /** Copies the first {@code count} of the listed 64-bit words. Both sides are off the heap. */
     public static void gatherWords(MemorySegment from, int[] indexes, int count, MemorySegment to) {

@@ -144,7 +144,7 @@ public final class Keys {
         boolean allShort = true;
         for (int i = 0; i < count; i++) {
             long offset = Words.read(offsets + i);
-            int length = offset >= 0 && offset <= last ? Unchecked.MEMORY.get(JAVA_INT_UNALIGNED, text + offset) : -1;
+            int length = offset >= 0 && offset <= last ? Unchecked.getInt(text + offset) : -1;
             if ((length & ~SHORT_BYTES) == 0) {
                 long bytes = text + offset + Integer.BYTES;
                 lows[i] = Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, bytes) & LOW_MASKS[length];

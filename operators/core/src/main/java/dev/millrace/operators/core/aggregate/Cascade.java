@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.aggregate;
 
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.operators.core.keyed.Longs;
 import java.util.Arrays;
@@ -46,7 +47,7 @@ final class Cascade {
     void filter(double[] samples, int[] starts, double[] states) {
         long[] shortfalls = new long[starts.length - 1];
         Arrays.setAll(shortfalls, signal -> starts[signal] - (long) starts[signal + 1]);
-        int[] longestFirst = Longs.order(shortfalls);
+        int[] longestFirst = Ordering.of(shortfalls);
         for (int first = 0; first < longestFirst.length; first += MOST_ABREAST) {
             int[] group = Arrays.copyOfRange(longestFirst, first, Math.min(longestFirst.length, first + MOST_ABREAST));
             int done = group.length < FEWEST_ABREAST ? 0 : (int) -shortfalls[group[FEWEST_ABREAST - 1]];

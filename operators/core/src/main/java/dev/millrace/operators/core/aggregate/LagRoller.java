@@ -61,15 +61,9 @@ final class LagRoller extends RingRoller {
     }
 
     private static void copy(long from, long to, long words) {
-        if (words == 1) {
-            Words.write(to, Words.read(from));
-        } else {
-            MemorySegment.copy(
-                    Unchecked.MEMORY, from * Long.BYTES, Unchecked.MEMORY, to * Long.BYTES, words * Long.BYTES);
-        }
-    }
+        Unchecked.copy(from * Long.BYTES, to * Long.BYTES, words * Long.BYTES); }
 
-    @Override
+@Override
     public void persist(State state) {
         super.persist(state);
         texts.persist(state);

@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.aggregate;
 
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.Words;
@@ -141,7 +142,7 @@ final class Rings implements AutoCloseable {
         long[] starts = new long[keys];
         Arrays.setAll(starts, key -> (int) fields.get((long) FIELDS * key + PLACE));
         int used = 0;
-        for (int key : Longs.order(starts)) {
+        for (int key : Ordering.of(starts)) {
             select(key);
             cells.copy(header, used, mask + 2);
             place(used, mask);

@@ -13,14 +13,14 @@ public final class KeyRuns {
     public KeyRuns(int[] keyOfRow, int count) {
         this.keyOfRow = keyOfRow;
         boolean isOneKey = Arrays.equals(keyOfRow, 0, count - 1, keyOfRow, 1, count);
-        rows = isOneKey ? Longs.inTurn(count) : byKey(keyOfRow, count);
+        rows = isOneKey ? Ordering.inTurn(count) : byKey(keyOfRow, count);
         starts = isOneKey ? new int[] {0, count} : findStarts();
     }
 
     private static int[] byKey(int[] keyOfRow, int count) {
         long[] keys = new long[count];
         Arrays.setAll(keys, row -> keyOfRow[row]);
-        return Longs.order(keys);
+        return Ordering.of(keys);
     }
 
     private int[] findStarts() {

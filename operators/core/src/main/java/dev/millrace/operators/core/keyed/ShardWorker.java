@@ -97,7 +97,7 @@ final class ShardWorker {
             case Round.Time time -> shard.advance(time.watermark());
             case Round.Rows rows -> {
                 Batch whole = requireNonNull(task.batch());
-                ownRows = ownRows.length > whole.rows() ? ownRows : Longs.inTurn(whole.rows() + 1);
+                ownRows = ownRows.length > whole.rows() ? ownRows : Ordering.inTurn(whole.rows() + 1);
                 Batch part = rows.partFor(index, whole, ownRows, withPlaces, context.pool());
                 whole.release();
                 if (part != null) {

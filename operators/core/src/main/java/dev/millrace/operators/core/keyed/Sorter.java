@@ -50,7 +50,7 @@ public final class Sorter implements AutoCloseable {
     /** Takes over a batch. */
     public void add(Batch rows) {
         int source = picks.source(rows);
-        for (int row : Longs.order(Longs.toArray(rows.column(timeColumn)))) {
+        for (int row : Ordering.of(Longs.toArray(rows.column(timeColumn)))) {
             picks.add(source, row);
         }
         runs.add(new Run(takePicks(rows.columns().size())));

@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.resample;
 
+import dev.millrace.operators.core.keyed.Ordering;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -122,7 +123,7 @@ final class Resampler implements Operator {
             made += resample(rows, runs, run, values, parents, made);
         }
         if (!runs.areInOrder()) {
-            int[] order = Longs.order(IntStream.of(parents).asLongStream().toArray());
+            int[] order = Ordering.of(IntStream.of(parents).asLongStream().toArray());
             Column byKey = values;
             values = byKey.copyRows(context.pool(), order, total);
             byKey.release();

@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.time;
 
+import dev.millrace.operators.core.keyed.Ordering;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Batch;
@@ -256,7 +257,7 @@ final class HopShard implements Shard {
             while (to < order.length && windowKeys.scope(to) == windowKeys.scope(from)) {
                 to++;
             }
-            Longs.sort(order, from, to, windowArrivals::get);
+            Ordering.sort(order, from, to, windowArrivals::get);
         }
         return order;
     }

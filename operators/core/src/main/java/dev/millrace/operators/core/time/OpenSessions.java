@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.time;
 
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.Words;
@@ -89,7 +90,7 @@ final class OpenSessions implements AutoCloseable {
                 inOrder &= firstArrival(ended[to - 1]) < firstArrival(ended[to]);
             }
             if (!inOrder) {
-                Longs.sort(ended, from, to, this::firstArrival);
+                Ordering.sort(ended, from, to, this::firstArrival);
             }
         }
         return ended;
