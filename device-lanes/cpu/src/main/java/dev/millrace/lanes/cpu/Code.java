@@ -1,5 +1,6 @@
 package dev.millrace.lanes.cpu;
 
+import org.jspecify.annotations.Nullable;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
@@ -53,6 +54,12 @@ abstract sealed class Code permits ScalarCode, VectorCode {
 
     /** The objects that the code refers to as constants. */
     private final List<Object> objects;
+
+/** The innermost {@link #sumLoop} that hides its count. */
+private @Nullable Label sumEnd;
+
+private int sumCounter;
+private int fences;
 
     Code(CodeBuilder out, List<Object> objects) {
         this.out = out;
@@ -235,8 +242,9 @@ abstract sealed class Code permits ScalarCode, VectorCode {
             return;
         }
         int next = integer(0);
-        Label top = out.newBoundLabel();
-        Label end = out.newLabel();
+Label top = out.newBoundLabel(); Label end = out.newLabel();
+sumCounter = next;
+sumEnd = end;
         out.iload(next)
                 .iload(to)
                 .if_icmpge(end)
@@ -257,7 +265,19 @@ abstract sealed class Code permits ScalarCode, VectorCode {
         return keep(TypeKind.LONG);
     }
 
-    /** Moves the top of the stack to a new variable. */
+    /**
+     * Follows each line of a tile in a {@link #sumLoop}. With few registers, it keeps the JIT compiler from loading more
+     * factors at once than the tile leaves room for. It is a way out of the loop that is never taken, at which all totals must
+     * be up to date.
+     */
+    void fence(int linesDone, int lines, int vectors) {
+        int spare = Math.max(1, Simd.FEW_REGISTERS - (lines + 1) * vectors);
+        if (sumEnd != null && lanes() > 1 && linesDone % spare == 0 && linesDone < lines) {
+            out.iload(sumCounter).loadConstant(-2 * ++fences).if_icmpeq(sumEnd);
+        }
+    }
+
+/** Moves the top of the stack to a new variable. */
     int keep(TypeKind kind) {
         int local = out.allocateLocal(kind);
         out.storeLocal(kind, local);

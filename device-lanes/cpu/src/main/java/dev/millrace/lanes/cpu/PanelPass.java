@@ -1,5 +1,8 @@
 package dev.millrace.lanes.cpu;
 
+import dev.millrace.engine.data.Type;
+import java.lang.foreign.MemorySegment;
+import dev.millrace.engine.data.Elements;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.millrace.engine.data.DType;
@@ -57,20 +60,22 @@ final class PanelPass implements Pass {
         return walk.sums().getFirst().leftStride() * Float.BYTES;
     }
 
-    /** The right operand of a product that {@link #suits}, panel after panel. */
-    static Node inPanels(Node product) {
+    /** The constant right operand of a product, in panels of some columns, one after another. */
+    static Node inPanels(Node product, int width) {
         Op.MatMul shape = (Op.MatMul) product.op();
-        float[] weights = ((Op.Constant) product.source(1).op()).value().data().toArray(JAVA_FLOAT_UNALIGNED);
-        float[] packed = new float[Math.ceilDiv(shape.n(), PanelTile.WIDTH) * PanelTile.WIDTH * shape.k()];
-        for (int line = 0; line < packed.length / PanelTile.WIDTH; line++) {
-            int from = line % shape.k() * shape.n() + firstColumn(line / shape.k(), shape);
-            System.arraycopy(weights, from, packed, line * PanelTile.WIDTH, PanelTile.WIDTH);
+        MemorySegment weights = ((Op.Constant) product.source(1).op()).value().data();
+        Type type = Type.of(product.element(), Math.ceilDiv(shape.n(), width) * width * shape.k());
+        MemorySegment packed = Elements.onHeap(type.bytes());
+        long bytes = product.element().bytes();
+        for (int line = 0; line < type.size() / width; line++) {
+            long from = (long) (line % shape.k()) * shape.n() + firstColumn(line / shape.k(), width, shape);
+            MemorySegment.copy(weights, from * bytes, packed, line * bytes * width, bytes * width);
         }
-        return Node.constant(Tensor.of(packed));
+        return Node.constant(Tensor.copyOf(type, packed));
     }
 
-    private static int firstColumn(int panel, Op.MatMul shape) {
-        return Math.min(panel * PanelTile.WIDTH, shape.n() - PanelTile.WIDTH);
+    private static int firstColumn(int panel, int width, Op.MatMul shape) {
+        return Math.min(panel * width, shape.n() - width);
     }
 
     @Override
@@ -87,7 +92,7 @@ final class PanelPass implements Pass {
             }
             for (int panel = 0; panel * PanelTile.WIDTH < shape.n(); panel++) {
                 pointers[0] = panels.address(slots, 0) + (long) panel * shape.k() * PanelTile.WIDTH * Float.BYTES;
-                long corner = result.address(slots, 0) + (first * shape.n() + firstColumn(panel, shape)) * Float.BYTES;
+                long corner = result.address(slots, 0) + (first * shape.n() + firstColumn(panel, PanelTile.WIDTH, shape)) * Float.BYTES;
                 for (int top = 0; top < count; top += PanelTile.LINES) {
                     for (int i = 0; i < PanelTile.LINES; i++) {
                         int line = Math.min(top + i, count - 1);

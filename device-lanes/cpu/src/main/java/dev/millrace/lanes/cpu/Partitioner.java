@@ -128,7 +128,9 @@ final class Partitioner {
         Node left = node.source(0);
         Access lines = Walk.readsInPlace(node) ? read(left, Loop.Kind.PRODUCT) : dense(left);
         boolean inPanels = PanelPass.suits(node, lines);
-        List<Access> operands = List.of(lines, dense(inPanels ? PanelPass.inPanels(node) : node.source(1)));
+        int width = inPanels ? PanelTile.WIDTH : ProductTile.panelWidth(node);
+        boolean isAsGiven = width == ((Op.MatMul) node.op()).n();
+        List<Access> operands = List.of(lines, dense(isAsGiven ? node.source(1) : PanelPass.inPanels(node, width)));
         Loop loop = new Loop(Loop.Kind.PRODUCT, node.shape());
         loop.body.add(node);
         Draft pass = append(node.sources(), loop, node, operands);

@@ -1,5 +1,6 @@
 package dev.millrace.lanes.cpu;
 
+import java.lang.classfile.TypeKind;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.ir.Fn;
@@ -18,13 +19,14 @@ final class ProductTile implements Blueprint {
     /** Fewer lines than this leave too few independent totals, and load the right operand too often. */
     private static final int FEWEST_LINES = 4;
 
-    /** Half of the vector registers. More are no faster, and make the routine slow to compile. */
-    static final int TOTALS = Simd.HAS_FEW_REGISTERS ? 8 : 16;
+    /** With 16 vector registers, as many as leave room for the operands. With 32, more are no faster. */
+    static final int TOTALS = Simd.HAS_FEW_REGISTERS ? 12 : 16;
 
     /** Tiles of rows are a multiple of this. */
     private static final int MOST_ROWS = 8;
 
     private static final int MOST_COLUMNS = 4;
+private static final int NARROWEST_PACKED_BYTES = 256;
     private static final int REHEARSED_TERMS = 24;
 
     final Cursors cursors;
@@ -34,6 +36,9 @@ final class ProductTile implements Blueprint {
     private final int n;
     private final int bytes;
     private final int lanes;
+
+    /** The columns of the right operand that lie together, before those of its next line. */
+    private final int panel;
 
     /** The loop of the walk that a tile's lines lie along. */
     private final int tiled;
@@ -50,7 +55,7 @@ final class ProductTile implements Blueprint {
         cursors = new Cursors(epilogue.accesses(), List.of(0, 1));
         bytes = product.element().bytes();
         lanes = Simd.lanes(n, bytes, bytes);
-    }
+panel = panelWidth(product); }
 
     /** The largest tile that suits a product. Its lines may belong to different rows if {@code acrossRows}. */
     static ProductTile full(Node product, Loop loop, Walk walk, boolean acrossRows) {
@@ -65,6 +70,23 @@ final class ProductTile implements Blueprint {
                 ? Math.min(most, MOST_ROWS)
                 : evenPart(walk.lines().get(tiled).length(), most);
         return new ProductTile(product, asMatrix(loop, n), walk, tiled, lines);
+    }
+
+    /**
+     * Wide weights are laid out in panels of one vector. Otherwise a strip's lines would lie so far apart that they evict one
+     * another from the cache.
+     */
+    static int panelWidth(Node product) {
+        Op.MatMul shape = (Op.MatMul) product.op();
+        int bytes = product.element().bytes();
+        int lanes = Simd.lanes(shape.n(), bytes, bytes);
+        boolean isWide = shape.n() * (long) bytes >= NARROWEST_PACKED_BYTES && lanes >= MOST_COLUMNS && shape.n() % lanes == 0;
+        return isWide && shape.batch() == 1 && product.source(1).op() instanceof Op.Constant ? lanes : shape.n();
+    }
+
+    /** How far into the right operand a column starts. */
+    private long offsetBytes(int column) {
+        return ((long) (column - column % panel) * ((Op.MatMul) product.op()).k() + column % panel) * bytes;
     }
 
     /** The tile of one line. */
@@ -90,7 +112,9 @@ final class ProductTile implements Blueprint {
     /** The vectors across a tile. */
     private int columns(int width) {
         int totals = width == 1 ? TOTALS / 2 : TOTALS;
-        return evenPart(Math.ceilDiv(n, width), Math.clamp(totals / lines, 1, MOST_COLUMNS));
+        int columns = evenPart(Math.ceilDiv(n, width), Math.clamp(totals / lines, 1, MOST_COLUMNS));
+        // A tile of scalars must not reach across two panels.
+        return width == 1 && panel < n ? Integer.highestOneBit(columns) : columns;
     }
 
     /** A size of part that covers a length with little overlap. */
@@ -126,9 +150,19 @@ final class ProductTile implements Blueprint {
         int span = span(code.lanes());
         code.loop(code.integer(0), width, span, next -> {
             int column = code.clamp(next, 0, width, span);
-            new Emission(code, lengths, code.advance(right, column, bytes), cursors.advance(code, results, 1, column))
+            new Emission(code, lengths, strip(code, right, column), cursors.advance(code, results, 1, column))
                     .lines(0, left, code.integer(0));
         });
+    }
+
+    /** The pointer to a column of the right operand. */
+    private int strip(Code code, int right, int column) {
+        if (panel == n) {
+            return code.advance(right, column, bytes);
+        }
+        code.out.iload(column).loadConstant(-panel).iand();
+        int first = code.keep(TypeKind.INT);
+        return code.advance(code.advance(right, column, bytes), first, offsetBytes(panel) / panel - bytes);
     }
 
     /** Writes the code for one strip of columns. */
@@ -198,22 +232,22 @@ final class ProductTile implements Blueprint {
                     index -> sums(
                             level + 1,
                             code.stride(left, index, axis.leftStride() * bytes),
-                            code.stride(across, index, axis.step() * n * bytes),
+                            code.stride(across, index, axis.step() * panel * bytes),
                             totals));
         }
 
         private void accumulate(int left, int across, Code.Value[] totals) {
             DType type = product.element();
             Code.Value[] vectors = IntStream.of(columns)
-                    .mapToObj(column -> code.load(type, new Code.Address(across, (long) column * bytes), 1))
+                    .mapToObj(column -> code.load(type, new Code.Address(across, offsetBytes(column)), 1))
                     .toArray(Code.Value[]::new);
             for (int i = 0; i < lines; i++) {
                 Code.Value factor = code.load(
                         type, new Code.Address(left, i * walk.lines().get(tiled).leftStride() * bytes), 0);
                 for (int j = 0; j < vectors.length; j++) {
                     Code.Value total = totals[i * vectors.length + j];
-                    code.assign(total, code.apply(Fn.FMA, type, factor, vectors[j], total));
-                }
+                    code.assign(total, code.apply(Fn.FMA, type, factor, vectors[j], total)); }
+ code.fence(i + 1, lines, vectors.length);
             }
         }
     }
@@ -226,7 +260,7 @@ final class ProductTile implements Blueprint {
     @Override
     public String listing() {
         return "  tiled product, " + Messages.count(lines, "line") + " along loop " + tiled + " of "
-                + strides(walk.lines()) + ", summed over " + strides(walk.sums()) + ", right stride " + n + ", "
+                + strides(walk.lines()) + ", summed over " + strides(walk.sums()) + ", right stride " + n + (panel < n ? " in panels of " + offsetBytes(panel) + " bytes, " : ", ")
                 + (lanes == 1 ? "scalar" : lanes + " lanes") + "\n" + Body.listing(epilogue, cursors);
     }
 
@@ -262,6 +296,6 @@ final class ProductTile implements Blueprint {
                 : Math.abs(walk.sums().getLast().leftStride())
                         * Math.min(REHEARSED_TERMS, walk.sums().getLast().length());
         return cursors.reachBytes(new int[] {Math.toIntExact((lines - 1) * along.step() + 1), n})
-                + ((lines - 1) * Math.abs(along.leftStride()) + terms + (long) REHEARSED_TERMS * n) * bytes;
+                + ((lines - 1) * Math.abs(along.leftStride()) + terms + (long) REHEARSED_TERMS * n) * bytes + offsetBytes(span(lanes));
     }
 }

@@ -19,7 +19,9 @@ final class Simd {
             ? VectorShape.preferredShape().vectorBitSize()
             : 0;
 
-    /** Whether to plan for 16 of them, as AVX2 has, and not for the 32 of AVX-512. */
+    /** As AVX2 has, where AVX-512 has twice as many. */
+static final int FEW_REGISTERS = 16;
+
     static final boolean HAS_FEW_REGISTERS = BITS < 512;
 
     /** Before AVX-512 there is no instruction for those, nor for the size of a long. One would keep its whole loop scalar. */

@@ -1,5 +1,6 @@
 package dev.millrace.operators.core;
 
+import dev.millrace.engine.memory.Unchecked;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -130,7 +131,7 @@ final class Framing extends OneBatchOperator {
     }
 
     private int uncovered(int key) {
-        return records.page(key).get(JAVA_INT_UNALIGNED, records.offset(key) + UNCOVERED);
+        return Unchecked.getInt(records.address(key) + UNCOVERED);
     }
 
     @Override
@@ -157,58 +158,65 @@ final class Framing extends OneBatchOperator {
         int[] lastRowOfFrame = new int[room];
         int count = 0;
         int row = held.next();
-        MemorySegment values = batch.column(column).data();
-        while (row < batch.rows() && count < room) {
-            MemorySegment page = records.page(keyOfRow[row]);
-            long at = records.offset(keyOfRow[row]);
-            if (restarts.get(row)) {
-                context.count(LEFT_OVER, uncovered(keyOfRow[row]));
-                page.asSlice(at, VALUES).fill((byte) 0);
-            }
-            row += gather(page, at, values, row, expiry == null ? batch.rows() : row + 1);
-            if (page.get(JAVA_INT_UNALIGNED, at + GATHERED) == frame.size()) {
-                MemorySegment.copy(page, at + VALUES, frames.data(), count * frameBytes, frameBytes);
-                lastRowOfFrame[count++] = row - 1;
-                slide(page, at);
-            }
+        long values = batch.column(column).data().address();
+        while (count < room && (row = fill(values, row, batch.rows())) > 0) {
+            long at = records.address(keyOfRow[row - 1]);
+            Unchecked.copy(at + VALUES, frames.data().address() + count * frameBytes, frameBytes);
+            lastRowOfFrame[count++] = row - 1;
+            slide(at);
         }
         Batch framed = batch.copyRows(context.pool(), lastRowOfFrame, count, column, frames.view(0, count));
         frames.release();
-        held.skip(row - held.next());
+        held.skip(row == 0 ? held.rows() : row - held.next());
         return framed;
     }
 
+    /** Uses rows until a frame is full, and gives the one after its last; or uses them all, and gives zero. */
+    private int fill(long values, int first, int end) {
+        for (int row = first; row < end; ) {
+            long at = records.address(keyOfRow[row]);
+            if (restarts.get(row)) {
+                context.count(LEFT_OVER, uncovered(keyOfRow[row]));
+                Unchecked.MEMORY.asSlice(at, VALUES).fill((byte) 0);
+            }
+            row += gather(at, values, row, expiry == null ? end : row + 1);
+            if (Unchecked.getInt(at + GATHERED) == frame.size()) {
+                return row;
+            }
+        }
+        return 0;
+    }
+
     /** Uses rows of one key, up to the end of its frame or gap, and says how many. */
-    private int gather(MemorySegment page, long at, MemorySegment values, int first, int end) {
-        int toSkip = page.get(JAVA_INT_UNALIGNED, at + TO_SKIP);
-        int gathered = page.get(JAVA_INT_UNALIGNED, at + GATHERED);
-        int most = Math.min(end - first, toSkip > 0 ? toSkip : frame.size() - gathered);
-        int run = keys.size() == 1 ? most : runLength(first, most);
+    private int gather(long at, long values, int first, int end) {
+        int toSkip = Unchecked.getInt(at + TO_SKIP);
+        int gathered = Unchecked.getInt(at + GATHERED);
+        int run = first + 1 == end || keyOfRow[first + 1] != keyOfRow[first]
+                ? 1
+                : runLength(first, Math.min(end - first, toSkip > 0 ? toSkip : frame.size() - gathered));
         if (toSkip > 0) {
-            page.set(JAVA_INT_UNALIGNED, at + TO_SKIP, toSkip - run);
+            Unchecked.setInt(at + TO_SKIP, toSkip - run);
             skipped += run;
         } else {
-            MemorySegment.copy(values, first * width, page, at + VALUES + gathered * width, run * width);
-            page.set(JAVA_INT_UNALIGNED, at + GATHERED, gathered + run);
-            page.set(JAVA_INT_UNALIGNED, at + UNCOVERED, page.get(JAVA_INT_UNALIGNED, at + UNCOVERED) + run);
+            Unchecked.copy(values + first * width, at + VALUES + gathered * width, run * width);
+            Unchecked.setInt(at + GATHERED, gathered + run);
+            Unchecked.setInt(at + UNCOVERED, Unchecked.getInt(at + UNCOVERED) + run);
         }
         return run;
     }
 
     private int runLength(int first, int most) {
-        if (most == 1 || keyOfRow[first + 1] != keyOfRow[first]) {
-            return 1;
-        }
+        if (keys.size() == 1) { return most; }
         int change = Arrays.mismatch(keyOfRow, first, first + most - 1, keyOfRow, first + 1, first + most);
         return change < 0 ? most : change + 1;
     }
 
-    private void slide(MemorySegment page, long at) {
+    private void slide(long at) {
         int kept = Math.max(0, frame.size() - frame.step());
-        MemorySegment.copy(page, at + VALUES + frameBytes - kept * width, page, at + VALUES, kept * width);
-        page.set(JAVA_INT_UNALIGNED, at + GATHERED, kept);
-        page.set(JAVA_INT_UNALIGNED, at + UNCOVERED, 0);
-        page.set(JAVA_INT_UNALIGNED, at + TO_SKIP, Math.max(0, frame.step() - frame.size()));
+        Unchecked.copy(at + VALUES + frameBytes - kept * width, at + VALUES, kept * width);
+        Unchecked.setInt(at + GATHERED, kept);
+        Unchecked.setInt(at + UNCOVERED, 0);
+        Unchecked.setInt(at + TO_SKIP, Math.max(0, frame.step() - frame.size()));
     }
 
     /** Deals with the rows left over, in the order that their keys first came. */
@@ -221,14 +229,13 @@ final class Framing extends OneBatchOperator {
             out.place("the padded tail of key number");
             long dropped = 0;
             for (; nextTail < keys.size() && !out.isFull(); nextTail++) {
-                MemorySegment page = records.page(nextTail);
-                long at = records.offset(nextTail);
+                long at = records.address(nextTail);
                 int uncovered = uncovered(nextTail);
                 if (lastRows == null) {
                     dropped += uncovered;
                 } else if (uncovered > 0) {
-                    MemorySegment values = page.asSlice(at + VALUES, frameBytes);
-                    values.asSlice(page.get(JAVA_INT_UNALIGNED, at + GATHERED) * width)
+                    MemorySegment values = Unchecked.MEMORY.asSlice(at + VALUES, frameBytes);
+                    values.asSlice(Unchecked.getInt(at + GATHERED) * width)
                             .fill((byte) 0);
                     out.column(column).setBytes(out.rows(), values);
                     lastRows.write(nextTail, out);

@@ -1,5 +1,6 @@
 package dev.millrace.operators.core.keyed;
 
+import java.util.Arrays;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.memory.Region;
@@ -15,7 +16,8 @@ public final class Records implements AutoCloseable {
     private final long recordBytes;
     private final int pageShift;
     private final List<Region> pages = new ArrayList<>();
-    private int size;
+    private long[] addresses = new long[1];
+private int size;
 
     public Records(Pool pool, long recordBytes) {
         this.pool = pool;
@@ -32,8 +34,9 @@ public final class Records implements AutoCloseable {
             // Only the first page grows by steps, which keeps a few keys cheap.
             long bytes = pages.size() == 1 ? offset(size) + recordBytes : recordBytes << pageShift;
             pages.getLast().reserve(bytes).asSlice(offset(size), recordBytes).fill((byte) 0);
-        }
-    }
+            addresses = addresses.length < pages.size() ? Arrays.copyOf(addresses, 2 * pages.size()) : addresses;
+            addresses[pages.size() - 1] = pages.getLast().memory().address();
+        } }
 
     /** Keeps the listed records, in ascending order, and numbers them anew from zero. */
     public void retain(int[] kept) {
@@ -49,6 +52,11 @@ public final class Records implements AutoCloseable {
     /** The memory that holds a record, valid until more are added. */
     public MemorySegment page(int record) {
         return pages.get(record >>> pageShift).memory();
+    }
+
+    /** Where a record starts in {@link Unchecked#MEMORY}, until more are added. */
+    public long address(int record) {
+        return addresses[record >>> pageShift] + offset(record);
     }
 
     /** Where a record starts in its page. */
