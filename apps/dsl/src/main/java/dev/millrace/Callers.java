@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -58,7 +59,7 @@ final class Callers {
     /** The source is at hand for a single-file program, and for one that runs in its project's directory. */
     private static String quote(StackWalker.StackFrame frame) {
         Class<?> type = frame.getDeclaringClass();
-        java.security.CodeSource code = type.getProtectionDomain().getCodeSource();
+        CodeSource code = type.getProtectionDomain().getCodeSource();
         Stream<Path> single = Stream.ofNullable(code == null ? null : code.getLocation())
                 .map(URL::toString)
                 .filter(url -> url.matches("file:.*\\.java"))

@@ -11,6 +11,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,7 @@ final class RowReader<T> {
         }
         try {
             maker = (type.isRecord() ? constructor(schema) : getter(schema, columns.getFirst(), type)).asType(OF_ROW);
-        } catch (ReflectiveOperationException | java.lang.reflect.InaccessibleObjectException problem) {
+        } catch (ReflectiveOperationException | InaccessibleObjectException problem) {
             throw JavaValues.inaccessible(type, problem);
         }
     }

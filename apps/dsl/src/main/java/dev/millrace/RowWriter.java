@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.time.Instant;
@@ -45,7 +46,7 @@ final class RowWriter<T> {
                         component.getAnnotation(Dims.class),
                         declared));
             }
-        } catch (ReflectiveOperationException | java.lang.reflect.InaccessibleObjectException problem) {
+        } catch (ReflectiveOperationException | InaccessibleObjectException problem) {
             throw JavaValues.inaccessible(type, problem);
         }
         if (!type.isRecord()) {

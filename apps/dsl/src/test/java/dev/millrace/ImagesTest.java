@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -106,8 +107,8 @@ class ImagesTest {
             """)
     void aPhotoIsTurnedAsItsExifDataSay(byte code, String turned) throws IOException {
         byte[] plain = encode(noise(5, 9), "jpeg", code % 2 == 0);
-        byte[] exif = java.util.HexFormat.of()
-                .parseHex("ffe100224578696600004d4d002a000000080001011200030000000100ff000000000000");
+        byte[] exif =
+                HexFormat.of().parseHex("ffe100224578696600004d4d002a000000080001011200030000000100ff000000000000");
         exif[29] = code;
         Files.write(folder.resolve("plain.jpg"), plain);
         Files.write(

@@ -6,6 +6,7 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -173,8 +174,7 @@ class UsualSpellingsTest {
         List<String> cells = Stream.generate(() -> {
                     double value = random.nextDouble() * Math.pow(10, random.nextInt(17));
                     BigDecimal tie = new BigDecimal(value).add(new BigDecimal(Math.ulp(value) / 2));
-                    return tie.round(new java.math.MathContext(random.nextInt(15, 21)))
-                            .toPlainString();
+                    return tie.round(new MathContext(random.nextInt(15, 21))).toPlainString();
                 })
                 .limit(50_000)
                 .toList();

@@ -13,6 +13,7 @@ import dev.millrace.engine.graph.Vertex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -75,9 +76,7 @@ final class Soundness {
         try {
             if (Files.isRegularFile(file)) {
                 return Objects.requireNonNullElse(
-                        Files.readAttributes(file, java.nio.file.attribute.BasicFileAttributes.class)
-                                .fileKey(),
-                        file.toRealPath());
+                        Files.readAttributes(file, BasicFileAttributes.class).fileKey(), file.toRealPath());
             }
             Path parent = absolute.getParent();
             return parent != null && Files.exists(parent)

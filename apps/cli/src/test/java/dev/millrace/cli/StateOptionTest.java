@@ -8,6 +8,7 @@ import dev.millrace.Millrace;
 import dev.millrace.Pipeline;
 import dev.millrace.Sources;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,7 +51,7 @@ class StateOptionTest {
                 System.getProperty("java.home") + "/bin/java",
                 "-XX:-UsePerfData",
                 "-XX:TieredStopAtLevel=1"));
-        command.addAll(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of(
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -10,6 +10,7 @@ import dev.millrace.Sinks;
 import dev.millrace.engine.error.PipelineException;
 import java.io.IOException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -62,8 +63,8 @@ class PipelineFileTest {
                 .write(Sinks.file(Files.createDirectory(folder.resolve("jobs")).resolve("w.npy"))));
         write("jobs/add.yaml", "constants: {w: w.npy}~steps: [{map: {i: i + w}}]");
         ClassLoader own = Thread.currentThread().getContextClassLoader();
-        try (java.net.URLClassLoader loader =
-                new java.net.URLClassLoader(new URL[] {folder.toUri().toURL()})) {
+        try (URLClassLoader loader =
+                new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
             Thread.currentThread().setContextClassLoader(loader);
             assertThat(Engines.rows(PipelineFile.includeResource(Engines.count(1), "jobs/add.yaml", Map.of())))
                     .containsExactly("[0, 1, 2]");

@@ -3,6 +3,7 @@ package dev.millrace.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.service.web.Json;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -74,7 +75,7 @@ final class Browser implements AutoCloseable {
     }
 
     static Optional<Path> driverOnPath() {
-        return Pattern.compile(java.io.File.pathSeparator)
+        return Pattern.compile(File.pathSeparator)
                 .splitAsStream(System.getenv("PATH"))
                 .map(directory -> Path.of(directory, "chromedriver"))
                 .filter(Files::isExecutable)

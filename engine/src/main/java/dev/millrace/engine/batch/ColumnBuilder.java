@@ -1,6 +1,5 @@
 package dev.millrace.engine.batch;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -84,7 +83,7 @@ public final class ColumnBuilder implements AutoCloseable {
     }
 
     /** ASCII is copied by words, which may run past its end. */
-public void setString(int row, CharSequence value) {
+    public void setString(int row, CharSequence value) {
         int length = value.length();
         long start = textBytes + Integer.BYTES;
         MemorySegment to = text.reserve(start + length + Long.BYTES);

@@ -8,6 +8,7 @@ import dev.millrace.engine.memory.Allocator;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /** The good rows that a step made, and the bad ones that lay among them. */
@@ -71,7 +72,7 @@ public record Outcome(Batch good, List<Gap> gaps) {
     }
 
     /** Takes this over, and gives the same rows at other places. */
-    public Outcome placed(String prefix, java.util.function.LongUnaryOperator position, Allocator allocator) {
+    public Outcome placed(String prefix, LongUnaryOperator position, Allocator allocator) {
         Column positions = Column.allocate(allocator, Type.of(DType.I64), good.rows());
         for (int row = 0; row < good.rows(); row++) {
             positions

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 
 /** The steps that make files outlast a power cut, and show whether they have. */
 public final class Disk {
@@ -45,7 +46,7 @@ public final class Disk {
     }
 
     public static long checksum(MemorySegment bytes) {
-        java.util.zip.CRC32C checksum = new java.util.zip.CRC32C();
+        CRC32C checksum = new CRC32C();
         for (long at = 0; at < bytes.byteSize(); at += CHECKED_AT_ONCE) {
             checksum.update(bytes.asSlice(at, Math.min(CHECKED_AT_ONCE, bytes.byteSize() - at))
                     .asByteBuffer());

@@ -6,6 +6,8 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.Month;
+import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 
@@ -89,7 +91,7 @@ public final class Timestamps {
                 || month < 1
                 || month > 12
                 || day < 1
-                || day > java.time.Month.of(month).length(java.time.Year.isLeap(year))) {
+                || day > Month.of(month).length(Year.isLeap(year))) {
             return MISSING;
         }
         long seconds = LocalDate.of(year, month, day).toEpochDay() * 86_400;

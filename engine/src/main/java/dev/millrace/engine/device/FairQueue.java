@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ final class FairQueue {
         long usedNs;
     }
 
-    private final Map<Object, Share> shares = new java.util.WeakHashMap<>();
+    private final Map<Object, Share> shares = new WeakHashMap<>();
     private final List<Share> waiting = new ArrayList<>();
     private final LongSupplier clock;
     private long levelNs;

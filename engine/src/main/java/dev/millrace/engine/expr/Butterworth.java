@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Designs a digital Butterworth filter as second-order sections, which are paired and ordered as SciPy's are. */
@@ -143,7 +144,7 @@ final class Butterworth {
     }
 
     /** Removes the root of the least cost, and its conjugate or else the next real one. */
-    private static List<Root> takePair(List<Root> roots, java.util.function.ToDoubleFunction<Root> cost) {
+    private static List<Root> takePair(List<Root> roots, ToDoubleFunction<Root> cost) {
         Root first = Collections.min(roots, Comparator.comparingDouble(cost));
         roots.remove(first);
         Root second = first.isReal()

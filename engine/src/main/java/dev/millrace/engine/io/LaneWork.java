@@ -1,12 +1,14 @@
 package dev.millrace.engine.io;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+
+import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.StepContext;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import dev.millrace.engine.device.Lane;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
 /** Work that a source or a sink hands to a lane, and then waits for on its own thread. */
 public final class LaneWork {
     /** It must not block. */

@@ -1,19 +1,15 @@
 package dev.millrace.engine.io;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.BatchOutput;
 import dev.millrace.engine.graph.RowOutput;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 
 /** Decodes pieces of a source's input on the lanes, and sends their rows in order from the source's own thread. */
 public final class ParallelDecoding implements AutoCloseable {
@@ -54,13 +50,14 @@ public final class ParallelDecoding implements AutoCloseable {
             sendFirst();
         }
         heapBytes += piece.heapBytes();
-        inWork.add(new Started(piece.heapBytes(), beforeSending, LaneWork.start(out.context(), Lane.leastBusy(lanes), () -> {
-            try (builder) {
-                Decoding rows = new Decoding(out.context(), builder);
-                piece.work().decode(rows);
-                return rows.finish();
-            }
-        })));
+        inWork.add(new Started(
+                piece.heapBytes(), beforeSending, LaneWork.start(out.context(), Lane.leastBusy(lanes), () -> {
+                    try (builder) {
+                        Decoding rows = new Decoding(out.context(), builder);
+                        piece.work().decode(rows);
+                        return rows.finish();
+                    }
+                })));
     }
 
     public void sendAll() throws IOException {

@@ -101,5 +101,7 @@ public final class Arithmetic {
         return base == 1 || (base == -1 && Double.isInfinite(exponent)) ? 1 : Math.pow(base, exponent);
     }
 
-    public static double erf(double x) { return ErrorFunction.of(x); }
+    public static double erf(double x) {
+        return ErrorFunction.of(x);
+    }
 }

@@ -2,6 +2,7 @@ package dev.millrace.engine.ir;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
+
 /** The error function of a double, as a Taylor polynomial around the nearest sixteenth. */
 final class ErrorFunction {
     private static final int STEPS = 16;

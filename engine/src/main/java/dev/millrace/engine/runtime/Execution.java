@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
 /**
  * One run of a plan. The first of success, failure and cancellation decides how it ends; then the gate closes, and when
@@ -48,8 +49,7 @@ public final class Execution {
     private volatile CompletableFuture<Summary> end = settled;
     private final long startNs = System.nanoTime();
     private volatile boolean stopping;
-    private final reactor.core.publisher.Sinks.Many<String> notices =
-            reactor.core.publisher.Sinks.many().replay().limit(KEPT_NOTICES);
+    private final Sinks.Many<String> notices = Sinks.many().replay().limit(KEPT_NOTICES);
     private volatile @Nullable Governor governor;
 
     private record Governor(Thread thread, Runnable wake) {}

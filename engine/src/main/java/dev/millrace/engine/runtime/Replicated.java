@@ -66,10 +66,13 @@ final class Replicated {
 
     /** A batch from upstream can be too long, as rows may grow here, or as other runs are waiting for the lanes. */
     private Flux<Signal> cut(Signal signal) {
+        if (!(signal instanceof Batch batch) || batch.rows() == 1) {
+            return Flux.just(signal);
+        }
         boolean slices =
                 !meter.stage().isOffloaded() && meter.stage().lanes().getFirst().isShared();
         int limit = slices ? Math.clamp((long) (SLICE_NS / lastRowNs), 1, meter.batchRows()) : meter.batchRows();
-        if (!(signal instanceof Batch batch) || batch.rows() <= limit) {
+        if (batch.rows() <= limit) {
             return Flux.just(signal);
         }
         return Flux.<Signal, Integer>generate(

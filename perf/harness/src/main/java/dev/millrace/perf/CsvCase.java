@@ -8,6 +8,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,12 +52,11 @@ public final class CsvCase {
     private void generate(@Nullable Writer text) throws IOException {
         SplittableRandom random = new SplittableRandom(1);
         for (long first = 0; first < ROWS; first += WINDOW_MS) {
-            Map<Integer, java.util.DoubleSummaryStatistics> windows = new HashMap<>();
+            Map<Integer, DoubleSummaryStatistics> windows = new HashMap<>();
             for (long row = first; row < Math.min(ROWS, first + WINDOW_MS); row++) {
                 int key = random.nextInt(KEYS);
                 double value = random.nextInt(100_000) / 1000.0;
-                windows.computeIfAbsent(key, _ -> new java.util.DoubleSummaryStatistics())
-                        .accept(value);
+                windows.computeIfAbsent(key, _ -> new DoubleSummaryStatistics()).accept(value);
                 if (text != null) {
                     text.write(START.plusMillis(row) + ",sensor-" + key + "," + value + "\n");
                 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -42,7 +43,7 @@ public final class StreamCase {
     /** The number of results and the sum of their scores. */
     public static final class Tally {
         private final LongAdder results = new LongAdder();
-        private final java.util.concurrent.atomic.DoubleAdder total = new java.util.concurrent.atomic.DoubleAdder();
+        private final DoubleAdder total = new DoubleAdder();
 
         public void add(long count, double scores) {
             results.add(count);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,8 +48,8 @@ public final class Suite {
     /** The folder with a class path file for each module. */
     private final Path build = Path.of(requireNonNull(System.getProperty("perf.build")));
 
-    private final List<String> jvmFlags = new ArrayList<>(
-            java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+    private final List<String> jvmFlags =
+            new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
     private final List<Case> cases = new ArrayList<>();
     private boolean quick;
     private String json = "";

@@ -1,6 +1,5 @@
 package dev.millrace.lanes.cpu;
 
-import org.jspecify.annotations.Nullable;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
@@ -28,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the body of a {@link Routine}: loops and pointers here, and values in a subclass for scalars or for vectors.
@@ -55,11 +55,11 @@ abstract sealed class Code permits ScalarCode, VectorCode {
     /** The objects that the code refers to as constants. */
     private final List<Object> objects;
 
-/** The innermost {@link #sumLoop} that hides its count. */
-private @Nullable Label sumEnd;
+    /** The innermost {@link #sumLoop} that hides its count. */
+    private @Nullable Label sumEnd;
 
-private int sumCounter;
-private int fences;
+    private int sumCounter;
+    private int fences;
 
     Code(CodeBuilder out, List<Object> objects) {
         this.out = out;
@@ -242,9 +242,10 @@ private int fences;
             return;
         }
         int next = integer(0);
-Label top = out.newBoundLabel(); Label end = out.newLabel();
-sumCounter = next;
-sumEnd = end;
+        Label top = out.newBoundLabel();
+        Label end = out.newLabel();
+        sumCounter = next;
+        sumEnd = end;
         out.iload(next)
                 .iload(to)
                 .if_icmpge(end)
@@ -277,7 +278,7 @@ sumEnd = end;
         }
     }
 
-/** Moves the top of the stack to a new variable. */
+    /** Moves the top of the stack to a new variable. */
     int keep(TypeKind kind) {
         int local = out.allocateLocal(kind);
         out.storeLocal(kind, local);

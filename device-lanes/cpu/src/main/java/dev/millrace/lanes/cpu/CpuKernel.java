@@ -26,7 +26,8 @@ final class CpuKernel implements Kernel {
 
     CpuKernel(Program program, Routines routines) {
         Partitioner parts = new Partitioner(program.rewrite(FftPasses::rewrite)
-                .rewrite(SmallProducts::rewrite).rewrite(Approximations::rewrite)
+                .rewrite(SmallProducts::rewrite)
+                .rewrite(Approximations::rewrite)
                 .merged());
         slots = parts.slots;
         outputs = parts.outputs;

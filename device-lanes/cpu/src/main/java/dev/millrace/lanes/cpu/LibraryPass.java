@@ -1,10 +1,10 @@
 package dev.millrace.lanes.cpu;
 
-import dev.millrace.engine.data.DType;
-import dev.millrace.engine.data.Type;
 import static dev.millrace.engine.memory.Unchecked.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Type;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import java.util.List;

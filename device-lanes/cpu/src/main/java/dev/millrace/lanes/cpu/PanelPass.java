@@ -1,14 +1,12 @@
 package dev.millrace.lanes.cpu;
 
-import dev.millrace.engine.data.Type;
-import java.lang.foreign.MemorySegment;
-import dev.millrace.engine.data.Elements;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-
 import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Elements;
 import dev.millrace.engine.data.Tensor;
+import dev.millrace.engine.data.Type;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -92,7 +90,8 @@ final class PanelPass implements Pass {
             }
             for (int panel = 0; panel * PanelTile.WIDTH < shape.n(); panel++) {
                 pointers[0] = panels.address(slots, 0) + (long) panel * shape.k() * PanelTile.WIDTH * Float.BYTES;
-                long corner = result.address(slots, 0) + (first * shape.n() + firstColumn(panel, PanelTile.WIDTH, shape)) * Float.BYTES;
+                long corner = result.address(slots, 0)
+                        + (first * shape.n() + firstColumn(panel, PanelTile.WIDTH, shape)) * Float.BYTES;
                 for (int top = 0; top < count; top += PanelTile.LINES) {
                     for (int i = 0; i < PanelTile.LINES; i++) {
                         int line = Math.min(top + i, count - 1);

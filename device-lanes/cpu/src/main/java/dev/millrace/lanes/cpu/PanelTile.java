@@ -58,8 +58,9 @@ enum PanelTile implements Blueprint {
             Code.Value factor = code.load(DType.F32, at(code, code.stride(left[line], term, Float.BYTES), 0), 0);
             for (int vector = 0; vector < VECTORS; vector++) {
                 Code.Value total = totals[line * VECTORS + vector];
-                code.assign(total, code.apply(Fn.FMA, DType.F32, factor, vectors[vector], total)); }
- code.fence(line + 1, LINES, VECTORS);
+                code.assign(total, code.apply(Fn.FMA, DType.F32, factor, vectors[vector], total));
+            }
+            code.fence(line + 1, LINES, VECTORS);
         }
     }
 

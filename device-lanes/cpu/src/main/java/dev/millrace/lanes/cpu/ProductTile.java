@@ -1,11 +1,11 @@
 package dev.millrace.lanes.cpu;
 
-import java.lang.classfile.TypeKind;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
+import java.lang.classfile.TypeKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,7 +26,7 @@ final class ProductTile implements Blueprint {
     private static final int MOST_ROWS = 8;
 
     private static final int MOST_COLUMNS = 4;
-private static final int NARROWEST_PACKED_BYTES = 256;
+    private static final int NARROWEST_PACKED_BYTES = 256;
     private static final int REHEARSED_TERMS = 24;
 
     final Cursors cursors;
@@ -55,7 +55,8 @@ private static final int NARROWEST_PACKED_BYTES = 256;
         cursors = new Cursors(epilogue.accesses(), List.of(0, 1));
         bytes = product.element().bytes();
         lanes = Simd.lanes(n, bytes, bytes);
-panel = panelWidth(product); }
+        panel = panelWidth(product);
+    }
 
     /** The largest tile that suits a product. Its lines may belong to different rows if {@code acrossRows}. */
     static ProductTile full(Node product, Loop loop, Walk walk, boolean acrossRows) {
@@ -80,7 +81,8 @@ panel = panelWidth(product); }
         Op.MatMul shape = (Op.MatMul) product.op();
         int bytes = product.element().bytes();
         int lanes = Simd.lanes(shape.n(), bytes, bytes);
-        boolean isWide = shape.n() * (long) bytes >= NARROWEST_PACKED_BYTES && lanes >= MOST_COLUMNS && shape.n() % lanes == 0;
+        boolean isWide =
+                shape.n() * (long) bytes >= NARROWEST_PACKED_BYTES && lanes >= MOST_COLUMNS && shape.n() % lanes == 0;
         return isWide && shape.batch() == 1 && product.source(1).op() instanceof Op.Constant ? lanes : shape.n();
     }
 
@@ -246,8 +248,9 @@ panel = panelWidth(product); }
                         type, new Code.Address(left, i * walk.lines().get(tiled).leftStride() * bytes), 0);
                 for (int j = 0; j < vectors.length; j++) {
                     Code.Value total = totals[i * vectors.length + j];
-                    code.assign(total, code.apply(Fn.FMA, type, factor, vectors[j], total)); }
- code.fence(i + 1, lines, vectors.length);
+                    code.assign(total, code.apply(Fn.FMA, type, factor, vectors[j], total));
+                }
+                code.fence(i + 1, lines, vectors.length);
             }
         }
     }
@@ -260,7 +263,8 @@ panel = panelWidth(product); }
     @Override
     public String listing() {
         return "  tiled product, " + Messages.count(lines, "line") + " along loop " + tiled + " of "
-                + strides(walk.lines()) + ", summed over " + strides(walk.sums()) + ", right stride " + n + (panel < n ? " in panels of " + offsetBytes(panel) + " bytes, " : ", ")
+                + strides(walk.lines()) + ", summed over " + strides(walk.sums()) + ", right stride " + n
+                + (panel < n ? " in panels of " + offsetBytes(panel) + " bytes, " : ", ")
                 + (lanes == 1 ? "scalar" : lanes + " lanes") + "\n" + Body.listing(epilogue, cursors);
     }
 
@@ -296,6 +300,7 @@ panel = panelWidth(product); }
                 : Math.abs(walk.sums().getLast().leftStride())
                         * Math.min(REHEARSED_TERMS, walk.sums().getLast().length());
         return cursors.reachBytes(new int[] {Math.toIntExact((lines - 1) * along.step() + 1), n})
-                + ((lines - 1) * Math.abs(along.leftStride()) + terms + (long) REHEARSED_TERMS * n) * bytes + offsetBytes(span(lanes));
+                + ((lines - 1) * Math.abs(along.leftStride()) + terms + (long) REHEARSED_TERMS * n) * bytes
+                + offsetBytes(span(lanes));
     }
 }

@@ -20,7 +20,7 @@ final class Simd {
             : 0;
 
     /** As AVX2 has, where AVX-512 has twice as many. */
-static final int FEW_REGISTERS = 16;
+    static final int FEW_REGISTERS = 16;
 
     static final boolean HAS_FEW_REGISTERS = BITS < 512;
 

@@ -1,9 +1,10 @@
 package dev.millrace.lanes.cpu;
 
-import dev.millrace.engine.ir.Views;
+import dev.millrace.engine.data.Shape;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
-import dev.millrace.engine.data.Shape;
+import dev.millrace.engine.ir.Views;
+
 /** Writes out a product of two small matrices that differ from row to row, for which a call would cost more than the work. */
 final class SmallProducts {
     private static final int MOST_TERMS = 4;

@@ -1,7 +1,5 @@
 package dev.millrace.operators.core;
 
-import dev.millrace.engine.memory.Unchecked;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Batch;
@@ -11,6 +9,7 @@ import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.Expiry;
 import dev.millrace.operators.core.keyed.KeyedRows;
@@ -206,7 +205,9 @@ final class Framing extends OneBatchOperator {
     }
 
     private int runLength(int first, int most) {
-        if (keys.size() == 1) { return most; }
+        if (keys.size() == 1) {
+            return most;
+        }
         int change = Arrays.mismatch(keyOfRow, first, first + most - 1, keyOfRow, first + 1, first + most);
         return change < 0 ? most : change + 1;
     }
@@ -235,8 +236,7 @@ final class Framing extends OneBatchOperator {
                     dropped += uncovered;
                 } else if (uncovered > 0) {
                     MemorySegment values = Unchecked.MEMORY.asSlice(at + VALUES, frameBytes);
-                    values.asSlice(Unchecked.getInt(at + GATHERED) * width)
-                            .fill((byte) 0);
+                    values.asSlice(Unchecked.getInt(at + GATHERED) * width).fill((byte) 0);
                     out.column(column).setBytes(out.rows(), values);
                     lastRows.write(nextTail, out);
                     out.endRows(1, nextTail + 1L);

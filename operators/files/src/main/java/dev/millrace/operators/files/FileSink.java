@@ -1,6 +1,5 @@
 package dev.millrace.operators.files;
 
-import dev.millrace.engine.graph.StepContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.engine.batch.Batch;
@@ -13,6 +12,7 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Extent;
 import dev.millrace.engine.graph.Output;
 import dev.millrace.engine.graph.SinkStep;
+import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.io.Format;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,7 @@ final class Follower extends InputStream {
     }
 
     private @Nullable Object identity() throws IOException {
-        return Files.readAttributes(path, java.nio.file.attribute.BasicFileAttributes.class)
-                .fileKey();
+        return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 
     @Override

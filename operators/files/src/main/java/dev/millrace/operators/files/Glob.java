@@ -2,6 +2,7 @@ package dev.millrace.operators.files;
 
 import dev.millrace.engine.error.Messages;
 import java.io.IOException;
+import java.nio.file.AccessMode;
 import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -14,6 +15,7 @@ import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 
 /** The files that a path stands for, by their names below the part of the path that has no wildcard. */
@@ -36,7 +38,7 @@ final class Glob {
             if (Files.isDirectory(literal)) {
                 throw new IOException(pattern + " is a directory; name its files, as in " + literal.resolve("*.csv"));
             }
-            literal.getFileSystem().provider().checkAccess(literal, java.nio.file.AccessMode.READ);
+            literal.getFileSystem().provider().checkAccess(literal, AccessMode.READ);
             found.put(String.valueOf(literal.getFileName()), literal);
             return found;
         }
@@ -89,7 +91,7 @@ final class Glob {
             PathMatcher deep = FileSystems.getDefault().getPathMatcher("glob:" + glob);
             PathMatcher shallow = FileSystems.getDefault().getPathMatcher("glob:" + glob.replace("**/", ""));
             return file -> deep.matches(file) || shallow.matches(file);
-        } catch (java.util.regex.PatternSyntaxException problem) {
+        } catch (PatternSyntaxException problem) {
             throw new IOException(Messages.quote(glob) + " is not a glob: " + problem.getDescription(), problem);
         }
     }

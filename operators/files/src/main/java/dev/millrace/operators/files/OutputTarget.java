@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.RandomAccessFile;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.zip.GZIPOutputStream;
 
@@ -61,9 +63,7 @@ record OutputTarget(String name) {
         PosixFileAttributeView posix = Files.getFileAttributeView(file, PosixFileAttributeView.class);
         if (posix != null && (replaces || !isFile())) {
             posix.setPermissions(
-                    replaces
-                            ? Files.getPosixFilePermissions(path())
-                            : java.nio.file.attribute.PosixFilePermissions.fromString("rw-------"));
+                    replaces ? Files.getPosixFilePermissions(path()) : PosixFilePermissions.fromString("rw-------"));
         }
     }
 
@@ -84,7 +84,7 @@ record OutputTarget(String name) {
                                 + " has other columns, and a run that may not end adds to its output; move the file away, or choose another name");
             }
         }
-        try (java.io.RandomAccessFile file = new java.io.RandomAccessFile(path().toFile(), "rw")) {
+        try (RandomAccessFile file = new RandomAccessFile(path().toFile(), "rw")) {
             file.seek(file.length() - 1);
             if (!isGzip() && file.read() != '\n') {
                 file.write('\n');

@@ -1,18 +1,18 @@
 package dev.millrace.operators.files;
 
-import java.util.concurrent.CompletableFuture;
+import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.device.Lane;
 import dev.millrace.engine.graph.StepContext;
-import java.util.Deque;
-import java.io.IOException;
-import dev.millrace.engine.io.LaneWork;
 import dev.millrace.engine.io.Format;
+import dev.millrace.engine.io.LaneWork;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayDeque;
-import dev.millrace.engine.batch.Batch;
+import java.util.Deque;
 import java.util.List;
-import java.io.ByteArrayOutputStream;
-import java.util.function.Supplier;
-import dev.millrace.engine.device.Lane;
+import java.util.concurrent.CompletableFuture;
+
 /** Spreads a large batch over the lanes to be turned into lines, and writes those in order. */
 final class ParallelEncoding {
     /** Fewer are not worth waking a lane for. */
@@ -31,11 +31,15 @@ final class ParallelEncoding {
     }
 
     boolean suits(Batch batch) {
-        return context.device().lanes().size() > 1 && batch.rows() > 1 && batch.rows() * valuesPerRow(batch) >= 2 * FEWEST_VALUES;
+        return context.device().lanes().size() > 1
+                && batch.rows() > 1
+                && batch.rows() * valuesPerRow(batch) >= 2 * FEWEST_VALUES;
     }
 
     private static long valuesPerRow(Batch batch) {
-        return batch.columns().stream().mapToLong(column -> column.type().size()).sum();
+        return batch.columns().stream()
+                .mapToLong(column -> column.type().size())
+                .sum();
     }
 
     void write(Batch batch, OutputStream out) throws IOException {

@@ -15,6 +15,7 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +72,7 @@ final class SpooledFile implements Destination {
     /** A file that has been moved away, as by log rotation, is started again. */
     private void add(Spool.Segment segment, long before) throws IOException {
         long from = Math.min(before, length());
-        try (InputStream addition = new java.io.SequenceInputStream(
+        try (InputStream addition = new SequenceInputStream(
                         new ByteArrayInputStream(from == 0 ? header : new byte[0]),
                         Files.newInputStream(segment.file()));
                 OutputStream out = target.openToAdd();

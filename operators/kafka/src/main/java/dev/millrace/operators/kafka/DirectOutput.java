@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,7 @@ final class DirectOutput implements Output<Batch> {
             try {
                 sent.get(seconds, TimeUnit.SECONDS);
                 return;
-            } catch (java.util.concurrent.TimeoutException _) {
+            } catch (TimeoutException _) {
                 requireNonNull(retries).report("no broker has taken the last rows");
             } catch (ExecutionException problem) {
                 throw requireNonNull(retries).failure(requireNonNull(problem.getCause()));

@@ -3,6 +3,7 @@ package dev.millrace.perf.flink;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.perf.StreamCase;
+import java.io.Serializable;
 import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.streaming.api.functions.source.legacy.RichParallelSourceFunction;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -10,7 +11,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 /** Sends every so-manyth row of the case. The subtasks take blocks in turn, with a watermark after each. */
 @SuppressWarnings("deprecation")
 final class RowSource<K> extends RichParallelSourceFunction<Tuple2<K, Double>> {
-    interface KeyOf<K> extends java.io.Serializable {
+    interface KeyOf<K> extends Serializable {
         K apply(StreamCase data, int row);
     }
 

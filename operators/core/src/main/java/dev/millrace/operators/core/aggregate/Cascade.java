@@ -1,8 +1,7 @@
 package dev.millrace.operators.core.aggregate;
 
-import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.data.Tensor;
-import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Ordering;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 

@@ -61,9 +61,10 @@ final class LagRoller extends RingRoller {
     }
 
     private static void copy(long from, long to, long words) {
-        Unchecked.copy(from * Long.BYTES, to * Long.BYTES, words * Long.BYTES); }
+        Unchecked.copy(from * Long.BYTES, to * Long.BYTES, words * Long.BYTES);
+    }
 
-@Override
+    @Override
     public void persist(State state) {
         super.persist(state);
         texts.persist(state);

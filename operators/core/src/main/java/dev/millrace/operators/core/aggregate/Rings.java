@@ -1,10 +1,9 @@
 package dev.millrace.operators.core.aggregate;
 
-import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.Words;
-import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Ordering;
 import java.util.Arrays;
 
 /**

@@ -7,12 +7,10 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Allocator;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 
 /** Columns of 64-bit integers. */
 public final class Longs {
-    
 
     private Longs() {}
 
@@ -39,6 +37,4 @@ public final class Longs {
     public static long get(Column column, int row) {
         return column.data().getAtIndex(JAVA_LONG_UNALIGNED, row);
     }
-
-    
 }

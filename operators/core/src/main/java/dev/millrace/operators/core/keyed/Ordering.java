@@ -2,6 +2,7 @@ package dev.millrace.operators.core.keyed;
 
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
+
 /** Sorts by 64-bit keys, with ties in their own order. */
 public final class Ordering {
     private static final int MOST_INSERTED = 32;

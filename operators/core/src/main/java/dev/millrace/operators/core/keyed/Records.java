@@ -1,11 +1,11 @@
 package dev.millrace.operators.core.keyed;
 
-import java.util.Arrays;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.memory.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Off-heap records of one size, by number. They lie in pages, so that growing never moves or doubles them. */
@@ -17,7 +17,7 @@ public final class Records implements AutoCloseable {
     private final int pageShift;
     private final List<Region> pages = new ArrayList<>();
     private long[] addresses = new long[1];
-private int size;
+    private int size;
 
     public Records(Pool pool, long recordBytes) {
         this.pool = pool;
@@ -36,7 +36,8 @@ private int size;
             pages.getLast().reserve(bytes).asSlice(offset(size), recordBytes).fill((byte) 0);
             addresses = addresses.length < pages.size() ? Arrays.copyOf(addresses, 2 * pages.size()) : addresses;
             addresses[pages.size() - 1] = pages.getLast().memory().address();
-        } }
+        }
+    }
 
     /** Keeps the listed records, in ascending order, and numbers them anew from zero. */
     public void retain(int[] kept) {

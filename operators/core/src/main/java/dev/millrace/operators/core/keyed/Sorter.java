@@ -8,6 +8,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +39,7 @@ public final class Sorter implements AutoCloseable {
 
     private final StepContext context;
     private final int timeColumn;
-    private final java.util.PriorityQueue<Run> runs = new java.util.PriorityQueue<>();
+    private final PriorityQueue<Run> runs = new PriorityQueue<>();
     private final Picks picks = new Picks();
     private int runsMade;
 

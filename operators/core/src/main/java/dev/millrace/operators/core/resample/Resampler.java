@@ -1,6 +1,5 @@
 package dev.millrace.operators.core.resample;
 
-import dev.millrace.operators.core.keyed.Ordering;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -18,7 +17,7 @@ import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.KeyRuns;
 import dev.millrace.operators.core.keyed.KeyedRows;
-import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.operators.core.keyed.Records;
 import dev.millrace.operators.core.keyed.Remainder;
 import java.lang.foreign.MemorySegment;

@@ -1,6 +1,5 @@
 package dev.millrace.operators.core.time;
 
-import dev.millrace.operators.core.keyed.Ordering;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Batch;
@@ -12,7 +11,7 @@ import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.engine.state.Words;
 import dev.millrace.operators.core.aggregate.Accumulators;
-import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.operators.core.keyed.Shard;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

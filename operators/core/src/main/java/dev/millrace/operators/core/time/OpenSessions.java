@@ -1,10 +1,9 @@
 package dev.millrace.operators.core.time;
 
-import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.Words;
-import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Ordering;
 import dev.millrace.operators.core.keyed.Sweeps;
 import java.util.Arrays;
 

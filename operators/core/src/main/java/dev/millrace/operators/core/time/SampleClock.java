@@ -12,6 +12,7 @@ import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.Step;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class SampleClock {
         }
         Schema timed = numbered.withNew("rate", TIME, Type.of(DType.TIMESTAMP));
         BigDecimal periodNs = BigDecimal.valueOf(Timestamps.NANOS_PER_SECOND)
-                .divide(BigDecimal.valueOf(rate(options, source)), java.math.MathContext.DECIMAL128);
+                .divide(BigDecimal.valueOf(rate(options, source)), MathContext.DECIMAL128);
         Expr position = new Expr.Name(numbered.names().getLast());
         // The whole nanoseconds are kept apart, so that no length of stream costs precision.
         Expr nanos = position.mul(periodNs.longValue())

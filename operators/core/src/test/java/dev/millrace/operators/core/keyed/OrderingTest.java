@@ -1,13 +1,15 @@
 package dev.millrace.operators.core.keyed;
 
-import java.util.Comparator;
-import java.util.Random;
-import java.util.List;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
 import java.util.function.IntToLongFunction;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class OrderingTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 32, 33, 700, 70_000})

@@ -7,6 +7,7 @@ import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.error.Messages;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the text of a cell into an element. It has one thread. */
@@ -115,9 +116,7 @@ final class CellReader {
             throw new ArithmeticException("out of range");
         }
         return value.multiply(BigDecimal.valueOf(scale))
-                .setScale(
-                        0,
-                        type == DType.TIMESTAMP ? java.math.RoundingMode.HALF_EVEN : java.math.RoundingMode.UNNECESSARY)
+                .setScale(0, type == DType.TIMESTAMP ? RoundingMode.HALF_EVEN : RoundingMode.UNNECESSARY)
                 .longValueExact();
     }
 

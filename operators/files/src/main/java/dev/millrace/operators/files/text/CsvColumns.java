@@ -1,12 +1,14 @@
 package dev.millrace.operators.files.text;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import java.lang.foreign.MemorySegment;
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.BatchBuilder;
-import java.util.List;
 import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.graph.RowOutput;
-import static java.util.Objects.requireNonNull;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
 /** Writes the rows of a CSV file to columns. It has one thread. */
 final class CsvColumns implements CsvFile.Reader {
     private final CsvFile file;
@@ -34,7 +36,8 @@ final class CsvColumns implements CsvFile.Reader {
             for (int i = 0; i < own.length && problem == null; i++) {
                 long index = (long) batch.rows() * own.length + i;
                 if (!row.isRead(own[i])
-                        || !CellReader.store(row.value(own[i]), row.memory(), columns[column], batch.column(column), index)) {
+                        || !CellReader.store(
+                                row.value(own[i]), row.memory(), columns[column], batch.column(column), index)) {
                     problem = reader.read(row.cell(own[i]), columns[column], batch.column(column), index);
                 }
             }
@@ -86,7 +89,8 @@ final class CsvColumns implements CsvFile.Reader {
             return count;
         }
         for (int row = 0; row < count; row++) {
-            if (!CellReader.store(rows.values[row * rows.width + cell], rows.text, kind, to, first + (long) row * size)) {
+            if (!CellReader.store(
+                    rows.values[row * rows.width + cell], rows.text, kind, to, first + (long) row * size)) {
                 return row;
             }
         }

@@ -2,14 +2,12 @@ package dev.millrace.operators.files.text;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.BatchOutput;
-import dev.millrace.engine.graph.RowOutput;
 import dev.millrace.engine.io.Format;
 import dev.millrace.engine.io.Input;
 import dev.millrace.engine.io.ParallelDecoding;
@@ -114,9 +112,14 @@ final class CsvDecoder implements Format.Decoder {
             Spelling[] spellings =
                     file.spellings(name -> columns.get(schema.indexOf(name)).spelling());
             if (file.isCuttable()) {
-                blocks.parseOn(lanes, (block, to) -> file.forEachRow(file.dialect.rows(input.name(), block, spellings), new CsvColumns(file, columns, to)));
+                blocks.parseOn(
+                        lanes,
+                        (block, to) -> file.forEachRow(
+                                file.dialect.rows(input.name(), block, spellings), new CsvColumns(file, columns, to)));
             }
-            file.forEachRow(file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()), new CsvColumns(file, columns, out));
+            file.forEachRow(
+                    file.dialect.rows(input.name(), blocks.rest(), blocks.linesAbove()),
+                    new CsvColumns(file, columns, out));
         }
     }
 }

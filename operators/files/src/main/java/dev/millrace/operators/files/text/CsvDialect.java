@@ -14,6 +14,7 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.StringReader;
 import java.nio.charset.Charset;
+import java.nio.charset.MalformedInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +46,7 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
             head = head(decode(bytes, charset, skip), input.isRepeatable() ? null : awaited);
         }
         if (head.indexOf('\0') >= 0) {
-            throw new java.nio.charset.MalformedInputException(1);
+            throw new MalformedInputException(1);
         }
         Matcher hint = SPREADSHEET_HINT.matcher(head);
         boolean hinted = hint.lookingAt();

@@ -35,7 +35,6 @@ final class CsvEncoder implements Format.Encoder {
     private final char delimiter;
     private final boolean raw;
     private final boolean hasHeader;
-    
 
     CsvEncoder(Schema schema, Options options, String fallbackDelimiter) {
         this.schema = schema;
@@ -71,7 +70,7 @@ final class CsvEncoder implements Format.Encoder {
     @Override
     public void write(Batch batch, OutputStream out) throws IOException {
         StringBuilder text = new StringBuilder();
-Column[] columns = batch.columns().toArray(Column[]::new);
+        Column[] columns = batch.columns().toArray(Column[]::new);
         for (int row = 0; row < batch.rows(); row++) {
             int start = text.length();
             int cells = 0;

@@ -1,6 +1,7 @@
 package dev.millrace.operators.files.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.io.Input;
@@ -11,9 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

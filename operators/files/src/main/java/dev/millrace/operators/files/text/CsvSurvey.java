@@ -1,11 +1,13 @@
 package dev.millrace.operators.files.text;
 
-import java.util.Map;
-import java.util.function.Predicate;
-import java.util.List;
-import java.io.IOException;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
 /** Goes through a CSV file to find what its columns could be. */
 final class CsvSurvey implements CsvFile.Reader {
     private final CsvFile file;
@@ -15,7 +17,8 @@ final class CsvSurvey implements CsvFile.Reader {
     private long rowsLeft;
 
     /** Each name has its guess. A declared column that holds no numbers is passed over. */
-    CsvSurvey(CsvFile file, List<String> names, List<CsvGuess> guesses, Map<String, TextColumn> declared, long mostRows) {
+    CsvSurvey(
+            CsvFile file, List<String> names, List<CsvGuess> guesses, Map<String, TextColumn> declared, long mostRows) {
         this.file = file;
         this.guesses = guesses;
         rowsLeft = mostRows;

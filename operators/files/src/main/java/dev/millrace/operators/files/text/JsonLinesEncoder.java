@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -76,7 +77,7 @@ public final class JsonLinesEncoder implements Format.Encoder {
         });
     }
 
-    private static void writeLines(OutputStream out, int count, java.util.function.ObjIntConsumer<JsonGenerator> fields)
+    private static void writeLines(OutputStream out, int count, ObjIntConsumer<JsonGenerator> fields)
             throws IOException {
         try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), out)) {
             for (int line = 0; line < count; line++) {

@@ -1,16 +1,16 @@
 package dev.millrace.operators.files.text;
 
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** The rows of a {@link LineBlocks.Block}, whose cells are read where they lie. */
 final class PlainRows extends CsvRows {
     private static final int SHORT_RUN = 4;
-private static final int PAUSE_ROWS = 32;
+    private static final int PAUSE_ROWS = 32;
 
-private final byte[] bytes;
+    private final byte[] bytes;
     private final MemorySegment memory;
     private final int end;
     private final byte separator;
@@ -20,8 +20,8 @@ private final byte[] bytes;
     private final boolean[] read;
     private char[] chars = new char[64];
     private final UsualRows run;
-private int position;
-private long pausedUntil;
+    private int position;
+    private long pausedUntil;
 
     /** The spelling that is expected of each cell can be changed between rows. */
     PlainRows(String name, LineBlocks.Block block, String delimiter, Spelling[] spellings) {
@@ -37,7 +37,7 @@ private long pausedUntil;
         usual = new UsualValues(bytes);
         values = new long[this.spellings.length];
         read = new boolean[this.spellings.length];
-run = new UsualRows(this.spellings.length, memory);
+        run = new UsualRows(this.spellings.length, memory);
     }
 
     @Override
@@ -52,7 +52,8 @@ run = new UsualRows(this.spellings.length, memory);
             at = size < spellings.length ? readCell(at + 1) : skipCell(at + 1);
             endCell(at);
         } while (bytes[at] == separator);
-        position = afterBreak(at); line++;
+        position = afterBreak(at);
+        line++;
         return true;
     }
 
@@ -121,7 +122,9 @@ run = new UsualRows(this.spellings.length, memory);
     private int readUsual(int from, Spelling spelling) {
         return spelling == Spelling.TEXT
                 ? text(from)
-                : spelling == Spelling.COMMA_DECIMAL && separator == ',' ? UsualValues.NONE : usual.read(from, spelling);
+                : spelling == Spelling.COMMA_DECIMAL && separator == ','
+                        ? UsualValues.NONE
+                        : usual.read(from, spelling);
     }
 
     private int text(int from) {

@@ -10,6 +10,10 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +42,9 @@ final class TimeFormat {
                     : new DateTimeFormatterBuilder()
                             .parseCaseInsensitive()
                             .appendPattern(spelling)
-                            .parseDefaulting(java.time.temporal.ChronoField.ERA, 1)
+                            .parseDefaulting(ChronoField.ERA, 1)
                             .toFormatter(Locale.ENGLISH)
-                            .withResolverStyle(java.time.format.ResolverStyle.STRICT);
+                            .withResolverStyle(ResolverStyle.STRICT);
         } catch (IllegalArgumentException problem) {
             throw new PipelineException(Messages.quote(spelling)
                     + " is neither a unit (s, ms, us, ns) nor a pattern such as dd.MM.yyyy HH:mm: "
@@ -70,12 +74,12 @@ final class TimeFormat {
             return Timestamps.parse(text, zone);
         }
         try {
-            java.time.temporal.TemporalAccessor fields = pattern.parse(text);
-            LocalTime time = fields.query(java.time.temporal.TemporalQueries.localTime());
-            if (time == null && fields.isSupported(java.time.temporal.ChronoField.HOUR_OF_AMPM)) {
+            TemporalAccessor fields = pattern.parse(text);
+            LocalTime time = fields.query(TemporalQueries.localTime());
+            if (time == null && fields.isSupported(ChronoField.HOUR_OF_AMPM)) {
                 return Timestamps.MISSING;
             }
-            ZoneId own = fields.query(java.time.temporal.TemporalQueries.zone());
+            ZoneId own = fields.query(TemporalQueries.zone());
             return Timestamps.of(LocalDate.from(fields)
                     .atTime(time == null ? LocalTime.MIDNIGHT : time)
                     .atZone(own == null ? zone : own)

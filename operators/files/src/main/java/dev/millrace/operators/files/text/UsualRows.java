@@ -1,6 +1,7 @@
 package dev.millrace.operators.files.text;
 
 import java.lang.foreign.MemorySegment;
+
 /** A run of CSV rows in which every cell has its usual spelling, so that it can be taken column by column. */
 final class UsualRows {
     private static final int MOST_CELLS = 2048;

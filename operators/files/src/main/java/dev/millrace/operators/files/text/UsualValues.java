@@ -1,10 +1,10 @@
 package dev.millrace.operators.files.text;
 
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.engine.data.Timestamps;
 import java.time.ZoneOffset;
+import java.util.stream.IntStream;
 import tools.jackson.core.io.NumberInput;
 
 /**
@@ -24,7 +24,8 @@ final class UsualValues {
     private static final long ZEROS = '0' * Bytes.EACH;
     private static final long DIGIT_LIMITS = (0x7f - 9) * Bytes.EACH;
     private static final int NANO_DIGITS = 9;
-    private static final int[] POWERS_OF_TEN = IntStream.iterate(1, power -> 10 * power).limit(NANO_DIGITS + 1).toArray();
+    private static final int[] POWERS_OF_TEN =
+            IntStream.iterate(1, power -> 10 * power).limit(NANO_DIGITS + 1).toArray();
 
     /** What was last read: an integer, nanoseconds, the bits of a double, or a {@link #span}. */
     long value;
