@@ -76,10 +76,12 @@ final class KeyStates<S> implements AutoCloseable {
         if (problem != null) {
             throw new RunException("in the state, " + problem);
         }
+        present.set(key);
         if (reused == null) {
             rows.store(key, takeRow(), 0);
+            return;
         }
-        for (int column = 0; reused != null && column < reused.columns().size(); column++) {
+        for (int column = 0; column < reused.columns().size(); column++) {
             rows.store(
                     key,
                     column,
@@ -87,7 +89,6 @@ final class KeyStates<S> implements AutoCloseable {
                             .data()
                             .asSlice(0, writer.schema().type(column).bytes()));
         }
-        present.set(key);
     }
 
     private Batch takeRow() {

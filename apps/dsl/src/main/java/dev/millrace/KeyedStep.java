@@ -9,6 +9,7 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.Keys;
 import dev.millrace.operators.core.keyed.Longs;
@@ -16,9 +17,7 @@ import dev.millrace.operators.core.keyed.Sharded;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /** The operator of a user's {@link KeyedFunction}. */
 record KeyedStep<I, S, O>(
@@ -46,9 +45,7 @@ record KeyedStep<I, S, O>(
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(keys, new RowReader<>(rows, input).columns(), List.of(Schema.TIME))
-                .flatMap(List::stream)
-                .collect(Collectors.toSet());
+        return Step.union(keys, new RowReader<>(rows, input).columns(), List.of(Schema.TIME));
     }
 
     @Override

@@ -13,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that are made of expressions alone, and so fuse into one kernel. */
@@ -118,7 +116,7 @@ public sealed interface RowStep extends Step {
 
         @Override
         public Set<String> needs(Schema input, Set<String> wanted) {
-            return Stream.concat(wanted.stream(), condition.names().stream()).collect(Collectors.toSet());
+            return Step.union(wanted, condition.names());
         }
     }
 

@@ -1,7 +1,9 @@
 package dev.millrace.engine.graph;
 
 import dev.millrace.engine.data.Schema;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -16,6 +18,16 @@ public sealed interface Step permits RowStep, SourceStep, SinkStep, OperatorStep
     /** The columns needed from an input so that the wanted ones can be made. */
     default Set<String> needs(Schema input, Set<String> wanted) {
         return Set.copyOf(input.names());
+    }
+
+    /** For {@link #needs}: all of some names. */
+    @SafeVarargs
+    static Set<String> union(Collection<String>... names) {
+        Set<String> all = new HashSet<>();
+        for (Collection<String> some : names) {
+            all.addAll(some);
+        }
+        return all;
     }
 
     default Extent extent(List<Extent> inputs) {

@@ -15,7 +15,7 @@ public final class Decoding implements BatchOutput {
     private final BatchBuilder rows;
     private final List<Outcome> gathered = new ArrayList<>();
 
-    public Decoding(StepContext context, BatchBuilder rows) {
+    Decoding(StepContext context, BatchBuilder rows) {
         this.context = context;
         this.rows = rows;
     }
@@ -40,7 +40,7 @@ public final class Decoding implements BatchOutput {
     }
 
     /** Gives what was written, which the caller takes over. */
-    public List<Outcome> finish() {
+    List<Outcome> finish() {
         flush();
         return gathered;
     }

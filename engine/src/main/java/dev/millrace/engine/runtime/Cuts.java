@@ -68,7 +68,7 @@ public final class Cuts {
     }
 
     /** Whether anything has happened since the last checkpoint began. */
-    public boolean hasNews() {
+    boolean hasNews() {
         return hasNews;
     }
 

@@ -23,10 +23,6 @@ final class Member {
         return cuts != null;
     }
 
-    Optional<Slot> slot() {
-        return slot;
-    }
-
     Optional<Entry> saved() {
         return slot.flatMap(own -> requireNonNull(cuts).resumption().saved(own));
     }

@@ -21,7 +21,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * Runs an operator on its lane. Signals from any thread bump a counter, and only the first of them schedules the drain
@@ -30,9 +29,6 @@ import reactor.core.scheduler.Schedulers;
 final class OperatorDriver {
     /** After this many steps the lane's other tasks get a turn. */
     private static final int STEPS_PER_TURN = 8;
-
-    /** A barrier that has not come in this time overtakes a step that has much to send. */
-    private static final long PATIENCE_MS = 500;
 
     private final Operator operator;
     private final Meter meter;
@@ -46,8 +42,8 @@ final class OperatorDriver {
     private final Member member;
     private final Alignment alignment;
     private final Outbox ready;
-    private volatile long overdueBarrier;
-    private long passedBarrier;
+    private final Barriers barriers;
+
     private long watermark = Long.MIN_VALUE;
     private @Nullable Disposable timer;
     private long lastReadNs = System.nanoTime();
@@ -67,6 +63,7 @@ final class OperatorDriver {
         this.meter = meter;
         this.gate = gate;
         ready = new Outbox(meter);
+        barriers = new Barriers(member, alignment, ready, this::persist, meter.pool());
         lane = meter.stage().lanes().getFirst();
         outlet = new Outlet(readers, this::wake);
         clocks = new Clocks(meter.inputs());
@@ -96,14 +93,7 @@ final class OperatorDriver {
     /** The sources have been asked for a barrier. */
     void expectBarrier(long id) {
         if (has(OperatorStep.Trait.RELEASES_IN_BULK)) {
-            Schedulers.parallel()
-                    .schedule(
-                            () -> {
-                                overdueBarrier = id;
-                                wake();
-                            },
-                            PATIENCE_MS,
-                            TimeUnit.MILLISECONDS);
+            barriers.expect(id, this::wake);
         }
     }
 
@@ -140,7 +130,7 @@ final class OperatorDriver {
             return true;
         }
         try {
-            if (overdueBarrier > passedBarrier && !spent && !outlet.hasRoom()) {
+            if (barriers.isOverdue() && !spent && !outlet.hasRoom()) {
                 return overtake();
             }
             if (!ready.isEmpty()) {
@@ -242,55 +232,31 @@ final class OperatorDriver {
                 tell(clocks.fallSilent(input));
                 silencePending = true;
             }
-            case Signal.BadRows _, Signal.Barrier _, Signal.Failure _ -> forward(signal);
+            case Signal.BadRows _, Signal.Barrier _, Signal.Failure _ -> ready.add(signal);
         }
+        spent = signal instanceof Signal.Failure;
         return true;
     }
 
-    private void forward(Signal signal) {
-        ready.add(signal);
-        spent |= signal instanceof Signal.Failure;
-    }
-
     private boolean passBarrier() {
-        Optional<Signal.Barrier> barrier =
-                member.isCheckpointed() && isDrained() ? alignment.barrier() : Optional.empty();
+        Optional<Signal.Barrier> barrier = isDrained() ? barriers.next() : Optional.empty();
         // Rows may have come, or work on other lanes may have ended, since the operator last declined them.
         if (barrier.isEmpty() || passTime() || feed()) {
             return barrier.isPresent();
         }
-        pass(barrier.get());
+        spent = !barriers.pass(barrier.get());
         return true;
     }
 
-    /**
-     * Takes all of the output into memory, if the budget allows, and passes the barrier ahead of it. Inputs that have
-     * ended bring no barrier, so it may start here.
-     */
+    /** Takes all of the output into memory, if the budget allows, and passes the barrier ahead of it. */
     private boolean overtake() {
         if (operator.hasOutput() && meter.pool().hasSlack()) {
             takeOutput(System.nanoTime());
             return true;
         }
-        boolean isDue = isDrained() && alignment.drawToBarrier() && ready.mayBeOvertaken(alignment.waiting());
-        if (isDue) {
-            pass(new Signal.Barrier(overdueBarrier));
-        }
-        return isDue;
-    }
-
-    private void pass(Signal.Barrier barrier) {
-        alignment.takeReports().forEach(this::forward);
-        if (!spent) {
-            member.pass(barrier.id(), Saveable.of(out -> {
-                persist(out);
-                alignment.save(out, meter.pool());
-            }));
-            passedBarrier = barrier.id();
-            alignment.dropBarrier();
-            alignment.updateHolds();
-            ready.addAhead(barrier);
-        }
+        Optional<Signal.Barrier> barrier = isDrained() ? barriers.overtaking() : Optional.empty();
+        barrier.ifPresent(due -> spent = !barriers.pass(due));
+        return barrier.isPresent();
     }
 
     private void accept(int input, Batch batch) {

@@ -64,7 +64,7 @@ public final class Words implements AutoCloseable {
     }
 
     /** How many words it has room for. */
-    public long capacity() {
+    long capacity() {
         return capacity;
     }
 

@@ -10,6 +10,7 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.OneBatchOperator;
@@ -17,8 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Makes one row for each entry of some columns' first axis. The entries are not copied; the other columns repeat.
@@ -48,7 +47,7 @@ public record Explode(List<String> columns, String index) implements OperatorSte
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.concat(wanted.stream(), columns.stream()).collect(Collectors.toSet());
+        return Step.union(wanted, columns);
     }
 
     @Override

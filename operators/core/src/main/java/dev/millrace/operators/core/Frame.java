@@ -7,14 +7,12 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.engine.state.Keys;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Stacks each key's consecutive values on a new first axis.
@@ -48,9 +46,7 @@ public record Frame(String column, int size, int step, List<String> keys, boolea
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(wanted, keys, expireNs > 0 ? List.of(column, Schema.TIME) : List.of(column))
-                .flatMap(Collection::stream)
-                .collect(Collectors.toSet());
+        return Step.union(wanted, keys, expireNs > 0 ? List.of(column, Schema.TIME) : List.of(column));
     }
 
     @Override

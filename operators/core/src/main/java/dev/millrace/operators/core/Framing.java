@@ -1,7 +1,5 @@
 package dev.millrace.operators.core;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.batch.Column;
@@ -12,6 +10,7 @@ import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.Expiry;
+import dev.millrace.operators.core.keyed.HeldTime;
 import dev.millrace.operators.core.keyed.KeyedRows;
 import dev.millrace.operators.core.keyed.OneBatchOperator;
 import dev.millrace.operators.core.keyed.Records;
@@ -52,8 +51,7 @@ final class Framing extends OneBatchOperator {
     private final Sweeps sweeps = new Sweeps();
     private int[] keyOfRow = new int[0];
     private BitSet restarts = new BitSet();
-    private long heldWatermark = Long.MIN_VALUE;
-    private long rowsSinceHeld;
+    private final HeldTime heldTime = new HeldTime();
     private long skipped;
 
     /** After the input has ended, the first key whose tail has not been dealt with; until then, -1. */
@@ -93,7 +91,7 @@ final class Framing extends OneBatchOperator {
             }
         }
         restarts = expiry == null ? restarts : expiry.restarts(batch, keyOfRow);
-        rowsSinceHeld += batch.rows();
+        heldTime.count(batch.rows());
     }
 
     @Override
@@ -113,20 +111,9 @@ final class Framing extends OneBatchOperator {
     /** A padded tail has the time of its key's last row, so time waits for each key that might get one. */
     @Override
     public long watermark(long ofInputs) {
-        if (lastRows == null) {
-            return ofInputs;
-        }
-        if (rowsSinceHeld >= keys.size()) {
-            int time = context.output().indexOf(Schema.TIME);
-            heldWatermark = ofInputs;
-            for (int key = 0; key < keys.size(); key++) {
-                heldWatermark = uncovered(key) == 0
-                        ? heldWatermark
-                        : Math.min(heldWatermark, lastRows.bytes(key, time).get(JAVA_LONG_UNALIGNED, 0));
-            }
-            rowsSinceHeld = 0;
-        }
-        return heldWatermark;
+        return lastRows == null
+                ? ofInputs
+                : heldTime.watermark(ofInputs, lastRows, keys.size(), key -> uncovered(key) > 0);
     }
 
     private int uncovered(int key) {
@@ -253,7 +240,7 @@ final class Framing extends OneBatchOperator {
         records.persist(state);
         Optional.ofNullable(lastRows).ifPresent(own -> own.persist(state));
         Optional.ofNullable(expiry).ifPresent(own -> own.persist(state));
-        heldWatermark = state.keep(heldWatermark);
+        heldTime.persist(state);
     }
 
     @Override

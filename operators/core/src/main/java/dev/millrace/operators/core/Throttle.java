@@ -36,7 +36,7 @@ public record Throttle(double rowsPerSecond) implements ForwardingStep {
             @Override
             public Outcome poll(long nowNs) {
                 Batch released = held.take(rowsPerTick);
-                // Sieve of a few ticks is the timer's, and is made up so that the rate holds.
+                // Lateness of a few ticks is the timer's, and is made up so that the rate holds.
                 long fromNs = started && nowNs - dueNs < 4 * TICK_NS ? dueNs : nowNs;
                 dueNs = fromNs + (long) Math.min(released.rows() * 1e9 / rowsPerSecond, Long.MAX_VALUE / 4.0);
                 started = true;

@@ -34,7 +34,7 @@ public final class Accumulators implements AutoCloseable {
 
     /** For windows of event time. */
     public Accumulators(Aggregates aggregates, StepContext context) {
-        this(aggregates.live(context.inputs().getFirst()), true, context);
+        this(aggregates.measures.live(context.inputs().getFirst()), true, context);
     }
 
     /** Unless it {@code ordersByTime}, the first value is the one that was added first. */

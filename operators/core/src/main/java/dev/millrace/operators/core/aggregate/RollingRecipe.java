@@ -27,7 +27,9 @@ public record RollingRecipe(Options options, List<Computed> entries) implements 
         List<String> keys = options.names("by");
         Keys.check(input, keys);
         Aggregates aggregates = new Aggregates(entries, input, constants, true);
-        if (entries.isEmpty() || (aggregates.needsExtent() && !options.has("rows") && !options.has("over"))) {
+        boolean needsExtent =
+                aggregates.measures.all().anyMatch(measure -> measure.method().isWindowed());
+        if (entries.isEmpty() || (needsExtent && !options.has("rows") && !options.has("over"))) {
             throw new PipelineException(
                     entries.isEmpty()
                             ? "needs something to 'compute'"

@@ -43,7 +43,7 @@ final class RollingShard implements Shard {
         }
         List<Measure> sliding = new ArrayList<>();
         List<Measure> running = new ArrayList<>();
-        for (Measure measure : step.aggregates().live(input)) {
+        for (Measure measure : step.aggregates().measures.live(input)) {
             switch (measure.method()) {
                 case Measure.Ranked(double fraction) ->
                     add(List.of(measure), new QuantileRoller(measure, fraction, context));

@@ -4,6 +4,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Split;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.keyed.KeySplit;
 import dev.millrace.operators.core.keyed.RowForRow;
@@ -12,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * The operator of {@code rolling}.
@@ -36,13 +35,8 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(
-                        wanted.stream(),
-                        keys.stream(),
-                        aggregates.needs(wanted),
-                        expireNs > 0 || spanNs > 0 ? Stream.of(Schema.TIME) : Stream.<String>empty())
-                .flatMap(names -> names)
-                .collect(Collectors.toSet());
+        return Step.union(
+                wanted, keys, aggregates.needs(wanted), expireNs > 0 || spanNs > 0 ? List.of(Schema.TIME) : List.of());
     }
 
     @Override
@@ -53,7 +47,8 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
     /** Whether a row is more work than splitting the step would give the one lane that deals and merges. */
     private boolean isHeavy() {
         long work = aggregates
-                .measures()
+                .measures
+                .all()
                 .mapToLong(measure -> weight(measure) * measure.elements())
                 .sum();
         // Finding where a span of time starts costs as much again.
@@ -61,7 +56,8 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
                 || work
                         >= (long) WORTH_SPLITTING
                                 * aggregates
-                                        .measures()
+                                        .measures
+                                        .all()
                                         .mapToInt(Measure::elements)
                                         .max()
                                         .orElse(1);

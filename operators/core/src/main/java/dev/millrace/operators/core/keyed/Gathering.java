@@ -6,6 +6,7 @@ import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +24,7 @@ record Gathering(KeySplit.Order order) implements OperatorStep {
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return KeySplit.both(
+        return Step.union(
                 wanted,
                 order == KeySplit.Order.BY_WATERMARK
                         ? List.of(KeySplit.MAJOR, KeySplit.MINOR, Schema.TIME)

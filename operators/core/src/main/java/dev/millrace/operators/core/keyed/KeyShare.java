@@ -4,6 +4,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +30,7 @@ record KeyShare(OperatorStep whole, Type major, boolean spills) implements Opera
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return KeySplit.both(whole.needs(input, wanted), List.of(KeySplit.ARRIVAL));
+        return Step.union(whole.needs(input, wanted), List.of(KeySplit.ARRIVAL));
     }
 
     @Override

@@ -6,13 +6,9 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Split;
 import dev.millrace.engine.graph.Step;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Splits a {@link Sharded} step over processes. Its shares get each row's number in order of arrival as a column, and
@@ -51,9 +47,5 @@ public final class KeySplit {
         return schema.select(schema.names().stream()
                 .filter(name -> !List.of(columns).contains(name))
                 .toList());
-    }
-
-    static Set<String> both(Collection<String> some, Collection<String> others) {
-        return Stream.concat(some.stream(), others.stream()).collect(Collectors.toSet());
     }
 }

@@ -76,6 +76,10 @@ public final class KeyedRows implements AutoCloseable {
         return bytes(key, column, text);
     }
 
+    long time(int key) {
+        return bytes(key, schema.indexOf(Schema.TIME)).get(JAVA_LONG_UNALIGNED, 0);
+    }
+
     private MemorySegment bytes(int key, int column, Region strings) {
         MemorySegment page = records.page(key);
         long field = records.offset(key) + fields[column];

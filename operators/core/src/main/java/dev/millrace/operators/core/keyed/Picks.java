@@ -105,7 +105,7 @@ public final class Picks {
     }
 
     /** The places of the rows, whose batches must all count the same thing. */
-    public Places places(Allocator pool) {
+    Places places(Allocator pool) {
         Places[] from = sources.stream().map(Batch::places).toArray(Places[]::new);
         if (Stream.of(from).allMatch(places -> places.listed().isPresent())) {
             Column copy = Column.allocate(pool, Type.of(DType.I64), size);

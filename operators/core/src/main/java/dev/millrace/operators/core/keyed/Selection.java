@@ -3,6 +3,7 @@ package dev.millrace.operators.core.keyed;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.graph.TransformStep;
 import dev.millrace.engine.state.Keys;
@@ -18,7 +19,7 @@ record Selection(List<String> keys, int share, int shares) implements TransformS
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return KeySplit.both(wanted, keys);
+        return Step.union(wanted, keys);
     }
 
     @Override

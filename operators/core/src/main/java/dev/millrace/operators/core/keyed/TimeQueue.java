@@ -23,7 +23,7 @@ public final class TimeQueue implements AutoCloseable {
         return heap.get(0);
     }
 
-    public long firstTie() {
+    long firstTie() {
         return heap.get(1);
     }
 

@@ -55,7 +55,7 @@ public record LookupStep(Table table, Map<String, String> renamed, boolean keeps
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.concat(wanted.stream(), table.keys.stream()).collect(Collectors.toSet());
+        return Step.union(wanted, table.keys);
     }
 
     @Override

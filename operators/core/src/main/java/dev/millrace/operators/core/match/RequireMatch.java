@@ -5,12 +5,11 @@ import dev.millrace.engine.batch.Outcome;
 import dev.millrace.engine.batch.Sieve;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.graph.TransformStep;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Makes a bad row of an unmatched row, where a right column that is used has neither a fill nor a missing value. */
 record RequireMatch(List<String> unfilled, String remedy) implements TransformStep {
@@ -21,7 +20,7 @@ record RequireMatch(List<String> unfilled, String remedy) implements TransformSt
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.concat(wanted.stream(), Stream.of(RightSide.MATCHED)).collect(Collectors.toSet());
+        return Step.union(wanted, List.of(RightSide.MATCHED));
     }
 
     @Override

@@ -4,13 +4,11 @@ import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
-import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The operator of {@code resample}, for a column of f32 or f64 and a ratio in lowest terms. */
 record ResampleStep(String column, int up, int down, List<String> keys) implements OperatorStep {
@@ -21,9 +19,7 @@ record ResampleStep(String column, int up, int down, List<String> keys) implemen
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(wanted, keys, List.of(column))
-                .flatMap(Collection::stream)
-                .collect(Collectors.toSet());
+        return Step.union(wanted, keys, List.of(column));
     }
 
     /** One input row may give more rows than a batch holds, and a key's tail is ten times as many. */

@@ -15,6 +15,7 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
+import dev.millrace.operators.core.keyed.HeldTime;
 import dev.millrace.operators.core.keyed.KeyRuns;
 import dev.millrace.operators.core.keyed.KeyedRows;
 import dev.millrace.operators.core.keyed.Ordering;
@@ -45,8 +46,7 @@ final class Resampler implements Operator {
     private final Remainder ready = new Remainder();
     private double[] inputs = new double[0];
     private double[] outputs = new double[0];
-    private long heldWatermark = Long.MIN_VALUE;
-    private long rowsSinceHeld;
+    private final HeldTime heldTime = new HeldTime();
 
     /** After the input has ended, the first key whose tail has not been made; until then, -1. */
     private int nextTail = -1;
@@ -69,7 +69,7 @@ final class Resampler implements Operator {
     @Override
     public void accept(int input, Batch batch) {
         held.hold(batch);
-        rowsSinceHeld += batch.rows();
+        heldTime.count(batch.rows());
     }
 
     @Override
@@ -80,14 +80,7 @@ final class Resampler implements Operator {
     /** A tail has the time of its key's last row, so time waits for every key. */
     @Override
     public long watermark(long ofInputs) {
-        if (rowsSinceHeld >= keys.size()) {
-            int time = context.output().indexOf(Schema.TIME);
-            heldWatermark = IntStream.range(0, keys.size())
-                    .mapToLong(key -> lastRows.bytes(key, time).get(JAVA_LONG_UNALIGNED, 0))
-                    .reduce(ofInputs, Math::min);
-            rowsSinceHeld = 0;
-        }
-        return heldWatermark;
+        return heldTime.watermark(ofInputs, lastRows, keys.size(), _ -> true);
     }
 
     @Override
@@ -239,7 +232,7 @@ final class Resampler implements Operator {
         keys.persist(state);
         records.persist(state);
         lastRows.persist(state);
-        heldWatermark = state.keep(heldWatermark);
+        heldTime.persist(state);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Split;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.keyed.KeySplit;
 import dev.millrace.operators.core.keyed.Sharded;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -53,9 +53,7 @@ record JoinStep(
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
         Stream<String> right = renamed.keySet().stream().filter(name -> wanted.contains(renamed.get(name)));
-        return Stream.of(wanted.stream(), right, keys.stream(), Stream.of(Schema.TIME))
-                .flatMap(names -> names)
-                .collect(Collectors.toSet());
+        return Step.union(wanted, right.toList(), keys, List.of(Schema.TIME));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.keyed.Results;
 import dev.millrace.operators.core.keyed.Shard;
@@ -13,8 +14,6 @@ import dev.millrace.operators.core.keyed.Sharded;
 import dev.millrace.operators.core.keyed.Sorter;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts rows in event-time order, as the watermark allows. Ties keep their order of arrival. */
@@ -26,7 +25,7 @@ public record Sort() implements OperatorStep {
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.concat(wanted.stream(), Stream.of(Schema.TIME)).collect(Collectors.toSet());
+        return Step.union(wanted, List.of(Schema.TIME));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.millrace.engine.data.Type;
 import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Split;
+import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.operators.core.aggregate.Aggregates;
 import dev.millrace.operators.core.keyed.KeySplit;
@@ -14,8 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The operator of {@code window}: hopping windows, or else sessions with a gap. */
@@ -35,9 +34,7 @@ record WindowStep(
 
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
-        return Stream.of(keys.stream(), aggregates.needs(wanted), Stream.of(Schema.TIME))
-                .flatMap(names -> names)
-                .collect(Collectors.toSet());
+        return Step.union(keys, aggregates.needs(wanted), List.of(Schema.TIME));
     }
 
     @Override

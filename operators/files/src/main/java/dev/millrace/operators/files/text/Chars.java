@@ -6,10 +6,6 @@ final class Chars implements CharSequence {
     int start;
     int length;
 
-    static Chars of(String text) {
-        return new Chars().view(text.toCharArray(), 0, text.length());
-    }
-
     Chars view(char[] chars, int from, int count) {
         array = chars;
         start = from;
