@@ -61,7 +61,11 @@ public enum DType {
 
     /** The greatest value of an integer or bool type. */
     public long max() {
-        return this == BOOL ? 1 : this == U8 ? 255 : ~min();
+        return switch (this) {
+            case BOOL -> 1;
+            case U8 -> 255;
+            default -> ~min();
+        };
     }
 
     public boolean holds(long value) {

@@ -177,10 +177,8 @@ public final class Schema {
 
     /** The columns of a {@code schema} option that names plain types. */
     public static Schema declared(Options types) {
-        Schema declared = empty();
-        for (String column : types.keys()) {
-            declared = declared.with(column, types.text(column));
-        }
-        return declared;
+        SequencedMap<String, Type> columns = new LinkedHashMap<>();
+        types.keys().forEach(column -> columns.put(column, Type.parse(types.text(column))));
+        return new Schema(columns);
     }
 }

@@ -21,6 +21,8 @@ public final class Timestamps {
     /** So low that no digits around it bring a number back up to zero. */
     private static final int NOT_A_DIGIT = -100_000;
 
+    private static final int NO_OFFSET = Integer.MIN_VALUE;
+
     private Timestamps() {}
 
     public static Instant toInstant(long nanos) {
@@ -55,9 +57,16 @@ public final class Timestamps {
         spell(text, 16, time / 60 % 60);
         spell(text, 19, time % 60);
         spell(text, 29, fraction);
-        int end = fraction == 0 ? 19 : fraction % 1_000_000 == 0 ? 23 : fraction % 1000 == 0 ? 26 : 29;
+        int end = fraction == 0 ? 19 : 20 + fractionDigits(fraction);
         text[end] = 'Z';
         return new String(text, 0, end + 1);
+    }
+
+    private static int fractionDigits(int nanos) {
+        if (nanos % 1_000_000 == 0) {
+            return 3;
+        }
+        return nanos % 1000 == 0 ? 6 : 9;
     }
 
     private static void spell(char[] text, int end, int value) {
@@ -119,7 +128,7 @@ public final class Timestamps {
             }
         }
         int offset = at < length ? offset(text, at) : localOffset(seconds, zone);
-        return offset == Integer.MIN_VALUE ? MISSING : of(seconds - offset, nanos);
+        return offset == NO_OFFSET ? MISSING : of(seconds - offset, nanos);
     }
 
     private static int localOffset(long localSeconds, ZoneId zone) {
@@ -138,12 +147,17 @@ public final class Timestamps {
             return 0;
         }
         int hours = pair(text, at + 1);
-        int minutes =
-                rest == 3 ? 0 : rest == 5 || (rest == 6 && is(text, at + 3, ':')) ? pair(text, text.length() - 2) : -1;
-        int sign = is(text, at, '+') ? 1 : is(text, at, '-') ? -1 : 0;
-        return sign == 0 || (hours | minutes) < 0 || hours > 18 || minutes > 59
-                ? Integer.MIN_VALUE
-                : sign * (hours * 3600 + minutes * 60);
+        int minutes = switch (rest) {
+            case 3 -> 0;
+            case 5 -> pair(text, at + 3);
+            case 6 -> is(text, at + 3, ':') ? pair(text, at + 4) : -1;
+            default -> -1;
+        };
+        boolean behind = is(text, at, '-');
+        if (!(behind || is(text, at, '+')) || (hours | minutes) < 0 || hours > 18 || minutes > 59) {
+            return NO_OFFSET;
+        }
+        return (behind ? -1 : 1) * (hours * 3600 + minutes * 60);
     }
 
     private static boolean is(CharSequence text, int at, char wanted) {

@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 /** Wording that many errors share. */
 public final class Messages {
     private static final int MOST_LISTED = 32;
+    private static final int LONGEST_NAME = 80;
 
     private Messages() {}
 
@@ -29,7 +30,13 @@ public final class Messages {
                 .filter(candidate -> distance(name, candidate) <= Math.max(1, name.length() / 3))
                 .min(Comparator.comparingInt(candidate -> distance(name, candidate)))
                 .map(nearest -> "did you mean " + quote(nearest) + "?")
-                .orElse(known.isEmpty() ? "there are none" : "choose from " + list(known));
+                .orElse(
+                        known.isEmpty()
+                                ? "there are none"
+                                : "choose from "
+                                        + list(known.stream()
+                                                .map(candidate -> shorten(candidate, LONGEST_NAME))
+                                                .toList()));
     }
 
     public static String list(Collection<?> names) {
@@ -38,7 +45,7 @@ public final class Messages {
     }
 
     public static String quote(String text) {
-        return "'" + shorten(text, 80) + "'";
+        return "'" + shorten(text, LONGEST_NAME) + "'";
     }
 
     /** Cuts long text, and blanks control characters so that data cannot drive a terminal. */
@@ -66,8 +73,8 @@ public final class Messages {
 
     /** Edit distance, blind to case, with a swap of neighbours as one edit. */
     private static int distance(String from, String to) {
-        String a = shorten(from, 80).toLowerCase(Locale.ROOT);
-        String b = shorten(to, 80).toLowerCase(Locale.ROOT);
+        String a = shorten(from, LONGEST_NAME).toLowerCase(Locale.ROOT);
+        String b = shorten(to, LONGEST_NAME).toLowerCase(Locale.ROOT);
         int[][] edits = new int[a.length() + 1][b.length() + 1];
         for (int i = 0; i <= a.length(); i++) {
             for (int j = 0; j <= b.length(); j++) {

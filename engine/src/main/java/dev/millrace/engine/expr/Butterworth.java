@@ -71,8 +71,7 @@ final class Butterworth {
         Root nyquist = Root.ONE.times(-1);
         for (int step = 1 - order; step < order; step += 2) {
             double angle = Math.PI * step / (2 * order);
-            // The prototype's poles are their own reciprocals as a set, so high and low share them, as do pass and
-            // stop.
+            // The prototype's poles are their own reciprocals as a set, so all four bands share them.
             Root pole = new Root(-Math.cos(angle), -Math.sin(angle));
             if (edges.length == 1) {
                 poles.add(pole.times(edges[0]).toDigital());
@@ -91,7 +90,11 @@ final class Butterworth {
                         default -> List.of(centre, centre.conjugate());
                     });
         }
-        passes = band.equals("highpass") ? nyquist : band.equals("bandpass") ? centre : Root.ONE;
+        passes = switch (band) {
+            case "highpass" -> nyquist;
+            case "bandpass" -> centre;
+            default -> Root.ONE;
+        };
         if (poles.size() % 2 == 1) {
             poles.add(Root.ORIGIN);
             zeros.add(Root.ORIGIN);
@@ -103,11 +106,7 @@ final class Butterworth {
         if (order < 1 || order > HIGHEST_ORDER) {
             throw new PipelineException("the order must be from 1 to " + HIGHEST_ORDER + ", not " + order);
         }
-        String given = args.text("btype", "lowpass");
-        String band = given.equals("stop") ? "bandstop" : BANDS.contains(given + "pass") ? given + "pass" : given;
-        if (!BANDS.contains(band)) {
-            throw Messages.unknown("btype", given, BANDS);
-        }
+        String band = band(args.text("btype", "lowpass"));
         Tensor hz = args.knownNumbers("hz");
         int count = band.startsWith("band") ? 2 : 1;
         if (hz.type().size() != count) {
@@ -125,6 +124,19 @@ final class Butterworth {
         double[] edges =
                 Arrays.stream(shares).map(share -> Math.tan(Math.PI * share)).toArray();
         return Node.constant(new Butterworth(order, band, edges).sections());
+    }
+
+    /** SciPy also takes the short names {@code low}, {@code high}, {@code band} and {@code stop}. */
+    private static String band(String given) {
+        String band = switch (given) {
+            case "low", "high", "band" -> given + "pass";
+            case "stop" -> "bandstop";
+            default -> given;
+        };
+        if (!BANDS.contains(band)) {
+            throw Messages.unknown("btype", given, BANDS);
+        }
+        return band;
     }
 
     /** The poles nearest the unit circle go last, each pair with the zeros nearest to it. */

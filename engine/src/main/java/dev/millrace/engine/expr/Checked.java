@@ -60,14 +60,18 @@ record Checked(Faults faults) {
     Node pow(Node base, Node exponent) {
         Tensor fixed = exponent.type().isScalar() ? exponent.uniform() : null;
         double power = fixed == null ? Double.NaN : fixed.getDouble(0);
-        if (power == 1 || power == 2 || power == 3 || power == 4) {
-            Node square = power == 1 ? base : mul(base, base);
-            return power <= 2 ? square : mul(square, power == 3 ? base : square);
+        if (power == 1) {
+            return base;
+        }
+        if (power == 2 || power == 3 || power == 4) {
+            Node square = mul(base, base);
+            return power == 2 ? square : mul(square, power == 3 ? base : square);
         }
         if (base.element().isFloat()) {
-            return power == 0.5
-                    ? base.apply(Fn.SQRT)
-                    : power == -1 ? base.like(1).div(base) : base.apply(Fn.POW, exponent);
+            if (power == 0.5) {
+                return base.apply(Fn.SQRT);
+            }
+            return power == -1 ? base.like(1).div(base) : base.apply(Fn.POW, exponent);
         }
         Node result = base.apply(Fn.POW, exponent);
         faults.add(Fault.NEGATIVE_POWER, isNegative(exponent));

@@ -85,7 +85,7 @@ public sealed interface Expr {
             if (next instanceof Name name) {
                 names.add(name.name());
             } else if (next instanceof Call call && seen.add(call)) {
-                call.keywords().values().forEach(stack::push);
+                List.copyOf(call.keywords().values()).reversed().forEach(stack::push);
                 call.arguments().reversed().forEach(stack::push);
             }
         }

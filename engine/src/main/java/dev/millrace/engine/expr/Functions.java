@@ -77,9 +77,21 @@ final class Functions {
                             .sorted()
                             .toList());
         }
-        Args args =
-                new Args(call.function(), bind(call, definition.parameters()), definition.elementwise(), lowerOperand);
-        return args.result(definition.lower().apply(args));
+        try {
+            Args args = new Args(
+                    call.function(), bind(call, definition.parameters()), definition.elementwise(), lowerOperand);
+            return args.result(definition.lower().apply(args));
+        } catch (PipelineException problem) {
+            throw new PipelineException("in " + subject(call.function()) + ": " + problem.getMessage());
+        }
+    }
+
+    private static String subject(String function) {
+        return switch (function) {
+            case Syntax.LIST -> "a list";
+            case Syntax.INDEX -> "an index";
+            default -> "'" + function + "'";
+        };
     }
 
     private static Map<String, Expr> bind(Expr.Call call, List<String> parameters) {

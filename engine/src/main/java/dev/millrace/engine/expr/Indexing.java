@@ -8,6 +8,7 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Views;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** NumPy's subscripts: integers, slices, {@code None}, {@code ...}, and one index that is a list or is computed. */
@@ -39,7 +40,31 @@ final class Indexing {
                     + Messages.count(subscripts.size(), "subscript") + "; axes count within one row");
         }
         subscripts.forEach(subscript -> indexing.apply(subscript, spare));
-        return indexing.computed == null ? indexing.x : indexing.take(indexing.computed);
+        Node positions = indexing.computed;
+        if (positions == null) {
+            return indexing.x;
+        }
+        Node taken = indexing.take(positions);
+        return indicesAreApart(subscripts)
+                ? toFront(taken, indexing.computedAxis, positions.shape().rank())
+                : taken;
+    }
+
+    /** NumPy puts a list's axes first if anything but integers stands between it and an integer, as in {@code x[0, :, [1, 2]]}. */
+    private static boolean indicesAreApart(List<Expr> subscripts) {
+        int[] places = IntStream.range(0, subscripts.size())
+                .filter(i -> !Syntax.isAxisSubscript(subscripts.get(i)))
+                .toArray();
+        return places[places.length - 1] - places[0] >= places.length;
+    }
+
+    private static Node toFront(Node x, int from, int count) {
+        IntStream moved = IntStream.range(from, from + count);
+        return Views.transpose(
+                x,
+                IntStream.concat(moved, IntStream.range(0, x.shape().rank()))
+                        .distinct()
+                        .toArray());
     }
 
     private void apply(Expr subscript, int spareAxes) {

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Types an expression and turns it into IR nodes. */
@@ -65,16 +64,7 @@ public final class Lowering {
 
     private Value call(Expr.Call call, int depth) {
         lowerOperands(call, depth);
-        try {
-            return Functions.lower(call, operand -> value(operand, depth + 1));
-        } catch (PipelineException problem) {
-            String name = call.function();
-            String subject =
-                    name.equals(Syntax.LIST) ? "a list" : name.equals(Syntax.INDEX) ? "an index" : "'" + name + "'";
-            throw String.valueOf(problem.getMessage()).startsWith("unknown function")
-                    ? problem
-                    : new PipelineException("in " + subject + ": " + problem.getMessage());
-        }
+        return Functions.lower(call, operand -> value(operand, depth + 1));
     }
 
     /** Operands go first, so that a mistake in one is not blamed on every call around it. */
@@ -83,8 +73,7 @@ public final class Lowering {
         operands.addAll(call.keywords().values());
         for (Expr operand : operands) {
             if (operand instanceof Expr.Call syntax
-                    && Set.of(Syntax.LIST, Syntax.SLICE, Syntax.NONE, Syntax.ELLIPSIS)
-                            .contains(syntax.function())
+                    && (Syntax.is(syntax, Syntax.LIST) || Syntax.isAxisSubscript(syntax))
                     && depth < MAX_DEPTH) {
                 lowerOperands(syntax, depth + 1);
             } else {

@@ -56,9 +56,12 @@ final class Promotion {
 
     /** The type in which a type's values are compared and combined. */
     static DType widen(DType type) {
-        return type == DType.F16
-                ? DType.F32
-                : type == DType.TIMESTAMP ? DType.I64 : type.bytes() < Integer.BYTES ? DType.I32 : type;
+        return switch (type) {
+            case BOOL, I8, U8, I16 -> DType.I32;
+            case F16 -> DType.F32;
+            case TIMESTAMP -> DType.I64;
+            case I32, I64, F32, F64, STRING -> type;
+        };
     }
 
     /** A value as a type that {@link #common} gave for it. */
@@ -107,8 +110,11 @@ final class Promotion {
             throw new PipelineException("cannot mix " + a + " with " + b);
         }
         if (a.isFloat() || b.isFloat()) {
-            int bytes = Math.max(floatBytes(a), floatBytes(b));
-            return bytes == 2 ? DType.F16 : bytes == 4 ? DType.F32 : DType.F64;
+            return switch (Math.max(floatBytes(a), floatBytes(b))) {
+                case 2 -> DType.F16;
+                case 4 -> DType.F32;
+                default -> DType.F64;
+            };
         }
         return Stream.of(a, b, DType.I16)
                 .filter(type -> type.min() <= Math.min(a.min(), b.min()) && type.max() >= Math.max(a.max(), b.max()))

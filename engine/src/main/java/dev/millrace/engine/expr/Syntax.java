@@ -14,4 +14,9 @@ final class Syntax {
     static boolean is(Expr expr, String function) {
         return expr instanceof Expr.Call call && call.function().equals(function);
     }
+
+    /** Whether it is a subscript that keeps or adds axes, and so has no value of its own. */
+    static boolean isAxisSubscript(Expr expr) {
+        return is(expr, SLICE) || is(expr, NONE) || is(expr, ELLIPSIS);
+    }
 }

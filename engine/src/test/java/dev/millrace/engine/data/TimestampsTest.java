@@ -33,6 +33,13 @@ class TimestampsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"11:30+01:30", "11:30+0130", "11:00 +01", "08:30-01:30", "10:00 UTC"})
+    void readsEverySpellingOfAnOffset(String time) {
+        assertThat(Timestamps.format(Timestamps.parse("2026-07-02T" + time, ZoneId.of("Asia/Tokyo"))))
+                .isEqualTo("2026-07-02T10:00:00Z");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "2026-02-30",

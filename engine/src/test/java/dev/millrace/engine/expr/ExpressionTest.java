@@ -27,6 +27,7 @@ class ExpressionTest {
     static {
         ROW.put("x", Tensor.of(new float[] {1, -2, 3, 0.5f}));
         ROW.put("m", Tensor.of(new double[] {1, 2, 3, 4, 5, 6}, 2, 3));
+        ROW.put("cube", Tensor.ofLongs(Type.of(DType.I32, 2, 2, 3), i -> i));
         ROW.put("u", Tensor.ofLongs(Type.of(DType.U8, 2), i -> 200 + i));
         ROW.put("h", Tensor.ofDoubles(Type.of(DType.F16), _ -> 1.5));
         ROW.put("n", Tensor.ofLongs(Type.of(DType.I32), _ -> -7));
@@ -72,6 +73,10 @@ class ExpressionTest {
         argtopk([1, 3, 3, 2], 3)         | i64[3] [1, 2, 3]
         m[::-1, -1]                      | f64[2] [6.0, 3.0]
         m[..., None][0, [2, 0]]          | f64[2,1] [3.0, 1.0]
+        cube[1, :, [2, 0, 1]]            | i32[3,2] [8, 11, 6, 9, 7, 10]
+        cube[:, 1, [2, 0, 1]]            | i32[2,3] [5, 3, 4, 11, 9, 10]
+        cube[1][:, [2, 0, 1]]            | i32[2,3] [8, 6, 7, 11, 9, 10]
+        cube[1, :, zero]                 | i32[2] [6, 9]
         m[n + 6, 1]                      | f64 5.0
         m @ transpose(m)                 | f64[2,2] [14.0, 32.0, 32.0, 77.0]
         convolve([1, 2, 3], [1, 10])     | i64[2] [12, 23]
@@ -84,12 +89,12 @@ class ExpressionTest {
         [never < t, never != t]          | bool[2] [false, true]
         never - t                        | f64 NaN
         median(m, axis=0)                | f64[3] [2.5, 3.5, 4.5]
-            quantile(x, [0, 0.5])            | f64[2] [-2.0, 0.75]
-            [median(x * nan), median(m / 0)] | f64[2] [NaN, Infinity]
-            rfft(x, n=2)[:, 0]               | f32[2] [-1.0, 3.0]
-            power_spectrum(x[:1], n=4)       | f32[3] [1.0, 1.0, 1.0]
-            hour(never)                      | NO_TIME
-            big + 1                          | OVERFLOW
+        quantile(x, [0, 0.5])            | f64[2] [-2.0, 0.75]
+        [median(x * nan), median(m / 0)] | f64[2] [NaN, Infinity]
+        rfft(x, n=2)[:, 0]               | f32[2] [-1.0, 3.0]
+        power_spectrum(x[:1], n=4)       | f32[3] [1.0, 1.0, 1.0]
+        hour(never)                      | NO_TIME
+        big + 1                          | OVERFLOW
         n * 1000000 * 1000               | OVERFLOW
         (-big - 1) // -1                 | OVERFLOW
         sum([big, 1])                    | OVERFLOW
@@ -125,17 +130,30 @@ class ExpressionTest {
         `site name` * 2      | needs numbers
         t > 'yesterday'      | not an ISO 8601 time
         n and true           | needs a bool
+        n + None             | in '+': None is not a value
         hann(n)              | known before the run
-            quantile(x, 99)      | from 0 to 1
-            butter(2, 50, fs=80) | below fs / 2
-            nms(m, x, 0.5, 2)    | of the shape [n,4]
-            hour(t, 'Mars')      | not a time zone
+        quantile(x, 99)      | from 0 to 1
+        butter(2, 50, fs=80) | below fs / 2
+        nms(m, x, 0.5, 2)    | of the shape [n,4]
+        hour(t, 'Mars')      | not a time zone
         (1 + 2               | expected ')'
         """)
     void refuses(String expression, String message) {
         assertThatThrownBy(() -> evaluate(expression))
                 .isInstanceOf(PipelineException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void namesComeFromLeftToRight() {
+        assertThat(Expr.parse("clip(a, min=b, max=c) + d").names()).containsExactly("a", "b", "c", "d");
+    }
+
+    @Test
+    void theColumnsOfferedForAnUnknownOneAreShortAndCannotDriveATerminal() {
+        Schema schema = Schema.of("\033[2J" + "a".repeat(10_000), "f32");
+        assertThatThrownBy(() -> Lowering.lower(Expr.parse("x"), Lowering.inputs(schema), Map.of()))
+                .hasMessage("unknown column 'x'; choose from  [2J" + "a".repeat(76) + "...");
     }
 
     @Test
