@@ -153,9 +153,11 @@ final class Calibration {
     private void warmUp(Kernel.Loaded kernel, Consumer<Batch> run, boolean awaitsVectors) {
         long startNs = System.nanoTime();
         long usedNs = processorNs();
-        while (System.nanoTime() - startNs < PATIENCE_NS
-                && processorNs() - usedNs
-                        < (!awaitsVectors ? SCALAR_WARM_UP_NS : kernel.vectorShare() < 0.5 ? WARM_UP_NS : 0)) {
+        long allowedNs = awaitsVectors ? WARM_UP_NS : SCALAR_WARM_UP_NS;
+        while (System.nanoTime() - startNs < PATIENCE_NS && processorNs() - usedNs < allowedNs) {
+            if (awaitsVectors && kernel.vectorShare() >= 0.5) {
+                return;
+            }
             fastestNs(run, MOST_ROWS / 16);
             LockSupport.parkNanos(awaitsVectors && kernel.vectorShare() == 0 ? PAUSE_NS : 0);
         }

@@ -100,19 +100,29 @@ record Cost(Map<Kind, Double> amounts, long operations) {
             case DIVISION, REDUCTION -> 1;
             case LIBRARY -> node.op() instanceof Op.Elementwise(Fn fn) && SLOWEST.contains(fn) ? 2 : 1;
             case SCALAR ->
-                node.op() instanceof Op.SelectK
-                        ? 3 * bitLength(node.shape().dim(-1))
-                        : node.op() instanceof Op.Scan ? 2 : 1;
+                switch (node.op()) {
+                    case Op.SelectK _ -> 3 * bitLength(node.shape().dim(-1));
+                    case Op.Scan _ -> 2;
+                    default -> 1;
+                };
             case TRANSFORM -> wide ? 2 : 1;
             case ARITHMETIC, TRANSCENDENTAL, PRODUCT -> {
-                Shape domain = (node.op() instanceof Op.Reduce ? node.source(0) : node).shape();
-                // Scalars fill their vectors across rows, which a product cannot.
-                int line = node.op() instanceof Op.MatMul product
-                        ? product.n()
-                        : domain.size() == 1 || domain.dim(-1) == 1 ? LANES : domain.dim(-1);
-                yield line < LANES / 2 ? UNVECTORISED : wide || line < LANES ? 2 : 1;
+                int line = lineLength(node);
+                if (line < LANES / 2) {
+                    yield UNVECTORISED;
+                }
+                yield wide || line < LANES ? 2 : 1;
             }
         };
+    }
+
+    /** The elements that lie side by side for a vector. Scalars fill their vectors across rows, which a product cannot. */
+    private static int lineLength(Node node) {
+        if (node.op() instanceof Op.MatMul product) {
+            return product.n();
+        }
+        Shape domain = (node.op() instanceof Op.Reduce ? node.source(0) : node).shape();
+        return domain.size() == 1 || domain.dim(-1) == 1 ? LANES : domain.dim(-1);
     }
 
     /** Whether it is a view, such as a transposition, whose lines lie scattered in memory. */

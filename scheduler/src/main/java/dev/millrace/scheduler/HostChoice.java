@@ -56,8 +56,10 @@ final class HostChoice {
                 live,
                 IntStream.range(0, groupOf.length).mapToObj(List::of).toList()));
         startFromRuns();
-        for (int pass = 0; pass < MOST_PASSES && improve(); pass++) {
-            // Each pass visits every group.
+        for (int pass = 0; pass < MOST_PASSES; pass++) {
+            if (!improve()) {
+                break;
+            }
         }
         reasons = IntStream.range(0, groups.size()).mapToObj(this::justify).toList();
     }
@@ -131,7 +133,7 @@ final class HostChoice {
         int most = Math.min(workers.size(), free.size());
         int[] best = hostOf.clone();
         double bestScore = Double.POSITIVE_INFINITY;
-        for (int count = usesAll ? most : 1; count <= most && count > 0; count++) {
+        for (int count = usesAll ? Math.max(most, 1) : 1; count <= most; count++) {
             dealRuns(free, workers.subList(0, count));
             double score = recount();
             if (score < bestScore) {

@@ -73,32 +73,40 @@ final class MemoryPlan {
 
     /** Shrinks batches first and queues next. Half of the budget is left for state wherever that is possible. */
     List<Flowing> fit() {
-        for (long limit : new long[] {
-            Math.min(settings.memoryBytes() / 2, settings.lanes() * AMPLE_BYTES_PER_LANE), settings.memoryBytes()
-        }) {
-            for (int depth = DEEPEST_QUEUE; depth >= 0; depth--) {
-                for (long bytes = LARGEST_BATCH_BYTES;
-                        bytes >= (depth == 0 ? 1 : SMALLEST_WORTHWHILE_BYTES);
-                        bytes /= 2) {
-                    List<Flowing> flows = flows(bytes, depth);
-                    if (total(flows) <= (depth == 0 && limit < settings.memoryBytes() / 2 ? 0 : limit)
-                            && overfull(flows).isEmpty()) {
-                        return flows;
-                    }
+        long half = settings.memoryBytes() / 2;
+        long ample = settings.lanes() * AMPLE_BYTES_PER_LANE;
+        // Queues are given up to make room for state, but not merely to stay below what is ample.
+        return (ample < half ? within(ample, 1) : within(half, 0))
+                .or(() -> within(settings.memoryBytes(), 0))
+                .orElseThrow(this::tooLarge);
+    }
+
+    private Optional<List<Flowing>> within(long limitBytes, int leastDepth) {
+        for (int depth = DEEPEST_QUEUE; depth >= leastDepth; depth--) {
+            long leastBytes = depth == 0 ? 1 : SMALLEST_WORTHWHILE_BYTES;
+            for (long bytes = LARGEST_BATCH_BYTES; bytes >= leastBytes; bytes /= 2) {
+                List<Flowing> flows = flows(bytes, depth);
+                if (total(flows) <= limitBytes && overfull(flows).isEmpty()) {
+                    return Optional.of(flows);
                 }
             }
         }
+        return Optional.empty();
+    }
+
+    private PipelineException tooLarge() {
         List<Flowing> least = flows(1, 0);
-        overfull(least).ifPresent(mistake -> {
-            throw mistake;
-        });
+        return overfull(least).orElse(overBudget(total(least)));
+    }
+
+    private PipelineException overBudget(long neededBytes) {
         Stage largest = stages.get(IntStream.range(0, stages.size())
                 .boxed()
                 .max(Comparator.comparingLong(i -> Math.max(footprint(i, 1), working(i, 1, 1))))
                 .orElseThrow());
-        throw largest.last()
+        return largest.last()
                 .label()
-                .mistake("even one row at a time, the pipeline needs " + Units.formatSize(total(least))
+                .mistake("even one row at a time, the pipeline needs " + Units.formatSize(neededBytes)
                         + " of memory, but the budget is " + Units.formatSize(settings.memoryBytes())
                         + "; this step, with rows of " + largest.schema()
                         + ", needs the most. Raise the budget with --memory, or make the rows smaller");
@@ -172,13 +180,9 @@ final class MemoryPlan {
             long arriving =
                     stage.inputs().stream().mapToLong(edge -> held[edge.from()]).sum();
             long own = forwards ? 0 : footprint(i, rows);
-            held[i] = forwards ? arriving : passesColumnsOn(stage) ? Math.max(own, arriving) : own;
+            held[i] = forwards || passesColumnsOn(stage) ? Math.max(own, arriving) : own;
             long queued = (prefetch + 1L) * (arriving + (relayed ? held[i] : 0));
-            long inWork = stage.isStateless()
-                    ? concurrency * (arriving + own)
-                    : stage.step() instanceof SourceStep
-                            ? 3 * own
-                            : stage.step() instanceof LinkStep.Inbound ? LinkStep.Inbound.BATCHES * own : own;
+            long inWork = stage.isStateless() ? concurrency * (arriving + own) : batchesInWork(stage) * own;
             if (around.has(i, OperatorStep.Trait.SPLITS_BY_KEY)) {
                 inWork += OperatorStep.SPLIT_BATCHES
                         * (3 * arriving + stage.lanes().size() * own);
@@ -193,6 +197,15 @@ final class MemoryPlan {
                     relayed));
         }
         return flows;
+    }
+
+    /** Of its own batches, for a stage that is not stateless. */
+    private static int batchesInWork(Stage stage) {
+        return switch (stage.step()) {
+            case SourceStep _ -> 3;
+            case LinkStep.Inbound _ -> LinkStep.Inbound.BATCHES;
+            default -> 1;
+        };
     }
 
     private int batchRows(int stage, long batchBytes) {

@@ -24,14 +24,11 @@ public record Part(String host, Graph graph, List<String> reasons, Map<String, S
     /** The run's settings as they apply on this host, where a wish for a worker has no more to say. */
     public Settings settings(Settings run) {
         DeviceName wish = run.device();
-        boolean applies =
-                wish != null && (wish.worker().isEmpty() || wish.worker().equals(host));
-        return new Settings(
-                run.lanes(),
-                run.memoryBytes(),
-                run.batchRows(),
-                run.latency(),
-                wish != null && applies ? wish.onItsWorker().orElse(null) : null);
+        DeviceName here =
+                wish != null && (wish.worker().isEmpty() || wish.worker().equals(host))
+                        ? wish.onItsWorker().orElse(null)
+                        : null;
+        return new Settings(run.lanes(), run.memoryBytes(), run.batchRows(), run.latency(), here);
     }
 
     /** Places the steps on the host's own devices. Each stage's reason starts with why it is on the host. */

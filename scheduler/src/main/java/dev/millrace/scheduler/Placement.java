@@ -68,11 +68,7 @@ final class Placement {
         load = new Load(tasks, rates, settings.batchRows());
         sites = new ArrayList<>(Collections.nCopies(tasks.size(), cpu));
         reasons = new String[tasks.size()];
-        whyNotElsewhere = tasks.stream().allMatch(task -> task.cost().operations() < LIGHT_OPERATIONS)
-                ? "the work is too light to pay for a copy to another device"
-                : load.operationsBound() < SHORT_RUN_OPERATIONS
-                        ? "the input is too small to pay for starting another device"
-                        : "";
+        whyNotElsewhere = whyNotElsewhere(tasks, load);
         List<Search.Choice> open = new ArrayList<>();
         for (List<Integer> stages : together(groups, demands)) {
             Optional<Demands.Demand> demand =
@@ -91,6 +87,16 @@ final class Placement {
             Collections.copy(sites, Search.best(sites, open, load::score));
             open.forEach(this::justify);
         }
+    }
+
+    /** Empty if another device may be worth its start and its copies. */
+    private static String whyNotElsewhere(List<Task> tasks, Load load) {
+        if (tasks.stream().allMatch(task -> task.cost().operations() < LIGHT_OPERATIONS)) {
+            return "the work is too light to pay for a copy to another device";
+        }
+        return load.operationsBound() < SHORT_RUN_OPERATIONS
+                ? "the input is too small to pay for starting another device"
+                : "";
     }
 
     /** The sets of stages that colocation binds. */
@@ -121,33 +127,39 @@ final class Placement {
     }
 
     private Options options(List<Integer> stages, Optional<Demands.Demand> demand) {
-        List<Site> wished = wish == null ? List.of() : hardware.sites(wish);
         if (demand.isPresent() && demand.get().cause().device() != null) {
             return new Options(hardware.sites(demand.get().device()), "");
         }
-        String wishing = "--device wishes for " + wish;
         if (wish != null) {
-            List<Site> possible = wished.stream()
-                    .filter(site -> demand.isEmpty()
-                            ? fits(stages, site)
-                            : site.device().equals(cpu.device()))
-                    .toList();
-            String obstacle = wished.isEmpty()
-                    ? "there is no such device"
-                    : demand.isEmpty()
-                            ? "even one row is too much for its memory"
-                            : "only expressions and imported models can go there";
-            return possible.isEmpty()
-                    ? new Options(List.of(cpu), wishing + ", but " + obstacle)
-                    : new Options(possible, wishing);
+            return wished(wish, stages, demand.isPresent());
         }
-        if (demand.isPresent() || !whyNotElsewhere.isEmpty()) {
-            return new Options(List.of(cpu), demand.isPresent() ? "" : whyNotElsewhere);
+        if (demand.isPresent()) {
+            return new Options(List.of(cpu), "");
+        }
+        if (!whyNotElsewhere.isEmpty()) {
+            return new Options(List.of(cpu), whyNotElsewhere);
         }
         List<Site> possible = hardware.allSites().stream()
                 .filter(site -> fits(stages, site) && isMeasurable(site))
                 .toList();
         return new Options(possible, possible.size() == 1 ? "no other device can take it" : "");
+    }
+
+    private Options wished(DeviceName name, List<Integer> stages, boolean cpuOnly) {
+        String wishing = "--device wishes for " + name;
+        List<Site> wished = hardware.sites(name);
+        if (wished.isEmpty()) {
+            return new Options(List.of(cpu), wishing + ", but there is no such device");
+        }
+        List<Site> possible = wished.stream()
+                .filter(site -> cpuOnly ? site.device().equals(cpu.device()) : fits(stages, site))
+                .toList();
+        String obstacle = cpuOnly
+                ? "only expressions and imported models can go there"
+                : "even one row is too much for its memory";
+        return possible.isEmpty()
+                ? new Options(List.of(cpu), wishing + ", but " + obstacle)
+                : new Options(possible, wishing);
     }
 
     /** A device that nobody asked for, and that is too full or too ill to be measured, must not fail the pipeline. */

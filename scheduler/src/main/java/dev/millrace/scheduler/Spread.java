@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Spreads a graph over hosts: it splits keyed steps, places every step, and cuts the graph at the edges that cross. */
 public final class Spread {
+    public static final int MOST_SHARES = 16;
+
     /**
      * What decides a placement, apart from the graph.
      *
@@ -41,6 +43,4 @@ public final class Spread {
     public static String firstShare(String step, int shares) {
         return KeySplitting.shareName(step, 0, shares);
     }
-
-    public static final int MOST_SHARES = 16;
 }

@@ -36,6 +36,9 @@ public record StageOutline(
         String prefix = host.isEmpty() ? "" : host + "/";
         List<String> lanes =
                 Unit.namesOf(stage.lanes()).stream().map(prefix::concat).toList();
+        String device = stage.isOffloaded() && lanes.size() == 1
+                ? lanes.getFirst()
+                : prefix + stage.device().type();
         return new StageOutline(
                 stage.title(),
                 stage.steps().stream()
@@ -43,11 +46,7 @@ public record StageOutline(
                         .distinct()
                         .toList(),
                 kindOf(stage),
-                lanes.isEmpty()
-                        ? ""
-                        : stage.isOffloaded() && lanes.size() == 1
-                                ? lanes.getFirst()
-                                : prefix + stage.device().type(),
+                lanes.isEmpty() ? "" : device,
                 lanes,
                 stage.reason(),
                 stage.inputs().stream().map(Stage.Edge::from).toList());

@@ -51,10 +51,7 @@ final class StageWording {
                 stage.inputs().stream().map(Stage.Edge::from).toList(),
                 stage.step() instanceof LinkStep end ? end.link() : "",
                 place(),
-                (stage.step() instanceof LinkStep.Inbound
-                                ? ", over a link (" + Messages.count(MemoryPlan.rowBytes(stage.schema()), "byte")
-                                        + " a row)"
-                                : stage.copies().uploaded().isEmpty() ? ", without a copy" : "")
+                crossing()
                         + (flow.spills()
                                 ? "; the inputs have a common origin, so rows that wait draw on the budget"
                                 : ""),
@@ -64,6 +61,13 @@ final class StageWording {
                 detail == PlanAccount.Detail.KERNELS
                         ? stage.kernel().map(Kernel::listing).orElse("")
                         : "");
+    }
+
+    private String crossing() {
+        if (stage.step() instanceof LinkStep.Inbound) {
+            return ", over a link (" + Messages.count(MemoryPlan.rowBytes(stage.schema()), "byte") + " a row)";
+        }
+        return stage.copies().uploaded().isEmpty() ? ", without a copy" : "";
     }
 
     private List<Fact> facts() {

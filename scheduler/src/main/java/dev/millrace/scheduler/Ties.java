@@ -140,9 +140,9 @@ final class Ties {
                             + (share.get().index() + 1) + " of " + share.get().count());
         }
         DeviceName wish = terms.wish();
-        boolean applies = wish != null
-                && (!wish.worker().isEmpty() || vertices.get(group.getFirst()).isPortable());
-        if (wish == null || !applies || !meeting(wish).intersects(open)) {
+        if (wish == null
+                || (wish.worker().isEmpty() && !vertices.get(group.getFirst()).isPortable())
+                || !meeting(wish).intersects(open)) {
             return new Group(group, open, "");
         }
         open.and(meeting(wish));
