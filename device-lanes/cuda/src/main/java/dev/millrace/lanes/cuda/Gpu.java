@@ -95,14 +95,19 @@ final class Gpu implements Space {
         require(cuDeviceGetName(model, model.length, device));
         require(cuDevicePrimaryCtxRetain(context, device));
         long[] free = {0};
-        inContext(() -> {
-            require(cuMemGetInfo(free, new long[1]));
-            for (int i = 0; i < STREAMS; i++) {
-                CUstream stream = new CUstream();
-                require(cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING));
-                streams.put(new Lane(name, Schedulers.newSingle("millrace-cuda" + index + "." + i, true)), stream);
-            }
-        });
+        try {
+            inContext(() -> {
+                require(cuMemGetInfo(free, new long[1]));
+                for (int i = 0; i < STREAMS; i++) {
+                    CUstream stream = new CUstream();
+                    require(cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING));
+                    streams.put(new Lane(name, Schedulers.newSingle("millrace-cuda" + index + "." + i, true)), stream);
+                }
+            });
+        } catch (RunException problem) {
+            shutDown();
+            throw problem;
+        }
         unit = new Unit(name, MemorySegment.ofArray(model).getString(0), List.copyOf(streams.keySet()), (long)
                 (free[0] * USABLE_SHARE));
     }

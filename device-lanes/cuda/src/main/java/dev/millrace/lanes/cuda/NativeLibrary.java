@@ -89,6 +89,10 @@ final class NativeLibrary {
     }
 
     private static MemoryLayout layout(Object argument) {
-        return argument instanceof Integer ? JAVA_INT : argument instanceof Long ? JAVA_LONG : ADDRESS;
+        return switch (argument) {
+            case Integer _ -> JAVA_INT;
+            case Long _ -> JAVA_LONG;
+            default -> ADDRESS;
+        };
     }
 }

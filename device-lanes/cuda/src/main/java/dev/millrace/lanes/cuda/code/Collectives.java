@@ -28,15 +28,13 @@ final class Collectives {
         Shape shape = node.source(0).shape();
         int length = shape.axes(reduce.from(), reduce.to()).size();
         int inner = shape.axes(reduce.to(), shape.rank()).size();
-        // Neighbouring threads must read neighbouring elements: of one line, or else one of each line.
-        int group = length < Prelude.WARP || inner >= Prelude.WARP
-                ? 1
-                : length <= LONGEST_FOR_WARP ? Prelude.WARP : Prelude.BLOCK;
-        DType element = node.element();
-        String type = element.isFloat() && reduce.fn() == Fn.ADD && length / group > SHORT_SUM
-                ? "f64"
-                : element.isFloat() || element.bytes() == Long.BYTES ? Scalars.type(element) : "i32";
-        String fold = reduce.fn() == Fn.ADD ? "plus" : reduce.fn() == Fn.MIN ? "least" : "greatest";
+        int group = groupSize(length, inner);
+        String type = totalType(node.element(), reduce.fn() == Fn.ADD && length / group > SHORT_SUM);
+        String fold = switch (reduce.fn()) {
+            case ADD -> "plus";
+            case MIN -> "least";
+            default -> "greatest";
+        };
         long threads = spread(body, node.type().size(), group);
         body.line("%s total = 0;", type);
         body.block("for (i32 j = member; j < %s; j += %s)".formatted(length, group), () -> {
@@ -57,6 +55,21 @@ final class Collectives {
         }
         body.block("if (member == 0)", () -> body.store(target, "i", "total"));
         return threads;
+    }
+
+    /** Neighbouring threads must read neighbouring elements: of one line, or else one of each line. */
+    private static int groupSize(int length, int inner) {
+        if (length < Prelude.WARP || inner >= Prelude.WARP) {
+            return 1;
+        }
+        return length <= LONGEST_FOR_WARP ? Prelude.WARP : Prelude.BLOCK;
+    }
+
+    private static String totalType(DType element, boolean isLongSum) {
+        if (element.isFloat()) {
+            return isLongSum ? "f64" : Scalars.type(element);
+        }
+        return element.bytes() == Long.BYTES ? "i64" : "i32";
     }
 
     static long scan(Body body, Node node, Slot target) {

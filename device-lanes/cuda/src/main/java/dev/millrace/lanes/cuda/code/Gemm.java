@@ -36,9 +36,10 @@ public record Gemm(int m, int k, int n, long left, long weights, boolean transpo
 
     private static boolean hasStrides(Node matrices, long down, long across) {
         long[] strides = Views.strides(matrices);
-        int rank = strides.length;
-        return IntStream.range(0, rank)
-                .allMatch(axis -> matrices.shape().dim(axis) == 1
-                        || strides[axis] == (axis == rank - 1 ? across : axis == rank - 2 ? down : 0));
+        long[] wanted = new long[strides.length];
+        wanted[wanted.length - 2] = down;
+        wanted[wanted.length - 1] = across;
+        return IntStream.range(0, strides.length)
+                .allMatch(axis -> matrices.shape().dim(axis) == 1 || strides[axis] == wanted[axis]);
     }
 }
