@@ -23,15 +23,22 @@ final class Listing {
 
     /** Its state, and what has been remarked since it last stopped, such as state that did not fit. */
     static String brief(JsonNode pipeline) {
-        List<JsonNode> events = pipeline.path("events").valueStream().toList();
-        return Client.printable(pipeline.path("name").asString() + " is "
-                + pipeline.path("state").asString()
-                + (pipeline.hasNonNull("error") ? ": " + pipeline.path("error").asString() : "")
-                + events.reversed().stream()
-                        .skip(1)
-                        .takeWhile(event -> event.path("kind").asString().equals("note"))
-                        .map(event -> "\nnote: " + event.path("message").asString())
-                        .collect(Collectors.joining()));
+        String error = pipeline.hasNonNull("error") ? ": " + pipeline.path("error").asString() : "";
+        return Client.printable(pipeline.path("name").asString() + " is " + pipeline.path("state").asString() + error + notes(pipeline));
+    }
+
+    /** Those since the change before the last one, as a run makes some before it counts as running, and some after. */
+    private static String notes(JsonNode pipeline) {
+        StringBuilder notes = new StringBuilder();
+        int changes = 0;
+        for (JsonNode event : pipeline.path("events").valueStream().toList().reversed()) {
+            if (!event.path("kind").asString().equals("note")) {
+                changes++;
+            } else if (changes < 2) {
+                notes.insert(0, "\nnote: " + event.path("message").asString());
+            }
+        }
+        return notes.toString();
     }
 
     static String totals(JsonNode pipelines) {

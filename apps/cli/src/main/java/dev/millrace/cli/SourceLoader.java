@@ -2,6 +2,7 @@ package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.charset.CharacterCodingException;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.io.ByteArrayOutputStream;
@@ -49,6 +50,8 @@ final class SourceLoader extends SecureClassLoader {
             return classes.stream()
                     .filter(type -> type.getEnclosingClass() == null)
                     .toList();
+        } catch (CharacterCodingException problem) {
+            throw new PipelineException(file + " must be saved as UTF-8", problem);
         } catch (IOException | ClassNotFoundException problem) {
             throw new PipelineException("cannot read the pipeline: " + Messages.reason(problem), problem);
         }

@@ -97,14 +97,15 @@ final class Deployment {
             halt();
             State goal = old == null || old.goal() == State.FINISHED ? State.RUNNING : old.goal();
             connect(next);
-            store(submitted.aimingAt(goal));
+            // They go first, or after a crash the new text would resume at the end of the old one's input.
             if (old != null && old.goal() == State.FINISHED && !old.hasTextOf(submitted)) {
                 folder.deleteCheckpoints();
             }
+            store(submitted.aimingAt(goal));
             delay = FIRST_DELAY;
             proceed();
             exists = true;
-        } catch (IOException | RuntimeException problem) {
+        } catch (IOException | RuntimeException | OutOfMemoryError problem) {
             loaded = oldLoaded;
             if (old != null) {
                 definition = old;

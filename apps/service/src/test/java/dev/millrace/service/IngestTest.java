@@ -210,6 +210,18 @@ class IngestTest extends ServiceFixture {
     }
 
     @Test
+    void aHeaderThatAPowerCutFilledWithZerosIsNotTakenForAnotherVersion() throws IOException {
+        served.put("p", NUMBERS).ok();
+        served.post("p", "{\"n\":1}").ok();
+        served.service.close();
+        Path log = folder.resolve("state/pipelines/p/inputs/default/" + "0".repeat(18) + ".log");
+        Files.write(log, Arrays.copyOf("MRI".getBytes(UTF_8), 64), StandardOpenOption.APPEND);
+        served.restart();
+        served.post("p", "{\"n\":2}").ok();
+        served.awaitFile("out.csv", "n", "1", "2");
+    }
+
+    @Test
     void severalInputsGoByName() {
         String two = """
                 steps:

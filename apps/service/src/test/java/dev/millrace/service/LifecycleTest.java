@@ -91,6 +91,7 @@ class LifecycleTest extends ServiceFixture {
     @Test
     void aRefusedOrDeletedPipelineLeavesNothing() {
         served.put("bad", "steps: []").refused(400, "steps");
+        served.put("caf%C3%A9%20sales", Served.COUNTER).refused(400, "unlike 'café sales'");
         served.put("p", Served.COUNTER).ok();
         served.put("p?replace=false", Served.COUNTER).refused(409, "already");
         assertThat(served.get("/v1/pipelines").ok().findValuesAsString("name")).containsExactly("p");

@@ -91,7 +91,8 @@ final class Inbox implements Closeable {
         file.readFully(header.array());
         int magic = header.getInt();
         int length = header.getInt();
-        if (magic != MAGIC && magic >> Byte.SIZE == MAGIC >> Byte.SIZE) {
+        // There is no version 0, but a power cut can leave zeros from any byte on.
+        if (magic != MAGIC && magic >> Byte.SIZE == MAGIC >> Byte.SIZE && (byte) magic != 0) {
             throw new IOException("the posted rows were stored by another version of Millrace");
         }
         if (magic != MAGIC || length < 0 || length > room) {

@@ -1,5 +1,7 @@
 package dev.millrace.service.web;
 
+import java.net.URLDecoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.engine.data.Options;
 import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
@@ -24,9 +26,13 @@ public final class Call {
         this.name = name;
     }
 
-    /** The variable part of the path. */
+    /** The variable part of the path, decoded. */
     public String name() {
-        return name;
+        try {
+            return URLDecoder.decode(name, UTF_8);
+        } catch (IllegalArgumentException _) {
+            throw Refusal.invalid("the path is not properly percent-encoded");
+        }
     }
 
     /** The query, which may have no other keys than these. Of a key that is repeated, the last value counts. */

@@ -25,7 +25,7 @@ function take(more) {
     rows.push(row);
     isStale = true;
   }
-  if (rows.length) rows = rows.slice(-Math.min(KEPT_ROWS, Math.ceil(KEPT_ELEMENTS / Math.max(...Object.values(rows[0]).map(sizeOf)))));
+  if (rows.length) rows = rows.slice(-Math.min(KEPT_ROWS, Math.ceil(KEPT_ELEMENTS / Math.max(1, ...Object.values(rows[0]).map(sizeOf)))));
 }
 
 /** The tensor that was computed last is likely to be of most interest, or else the last number. */
