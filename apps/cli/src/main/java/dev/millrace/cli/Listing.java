@@ -23,8 +23,10 @@ final class Listing {
 
     /** Its state, and what has been remarked since it last stopped, such as state that did not fit. */
     static String brief(JsonNode pipeline) {
-        String error = pipeline.hasNonNull("error") ? ": " + pipeline.path("error").asString() : "";
-        return Client.printable(pipeline.path("name").asString() + " is " + pipeline.path("state").asString() + error + notes(pipeline));
+        String error =
+                pipeline.hasNonNull("error") ? ": " + pipeline.path("error").asString() : "";
+        return Client.printable(pipeline.path("name").asString() + " is "
+                + pipeline.path("state").asString() + error + notes(pipeline));
     }
 
     /** Those since the change before the last one, as a run makes some before it counts as running, and some after. */
@@ -126,12 +128,11 @@ final class Listing {
                 .map(column -> Messages.shorten(column.cell().apply(row), 120))
                 .toList()));
         String format = IntStream.range(0, columns.length)
-                .mapToObj(column -> "%-"
-                        + (2
-                                + lines.stream()
-                                        .mapToInt(line -> line.get(column).length())
-                                        .max()
-                                        .orElse(0)) + "s")
+                .map(column -> lines.stream()
+                        .mapToInt(line -> line.get(column).length())
+                        .max()
+                        .orElseThrow())
+                .mapToObj(widest -> "%-" + (widest + 2) + "s")
                 .collect(Collectors.joining());
         return lines.stream()
                 .map(line -> String.format(format, line.toArray()).stripTrailing())

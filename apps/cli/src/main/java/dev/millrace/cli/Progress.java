@@ -32,8 +32,8 @@ final class Progress implements AutoCloseable {
             return;
         }
         Summary now = run.progress();
-        double rate =
-                (now.rowsRead() - before.rowsRead()) / seconds(now.elapsed().minus(before.elapsed()));
+        double rate = (now.rowsRead() - before.rowsRead())
+                / Units.seconds(now.elapsed().minus(before.elapsed()));
         System.err.printf(
                 Locale.ROOT,
                 "%s%4ds  read %s (%s/s)  wrote %s%s  memory %s",
@@ -65,20 +65,24 @@ final class Progress implements AutoCloseable {
                 Messages.count(summary.rowsRead(), "row"),
                 summary.rowsWritten(),
                 summary.rowsRejected() == 0 ? "" : String.format(Locale.ROOT, ", rejected %,d", summary.rowsRejected()),
-                seconds(summary.elapsed())));
+                Units.seconds(summary.elapsed())));
         summary.stages()
                 .forEach(stage -> stage.counts()
                         .forEach((what, count) -> text.append(
                                 String.format(Locale.ROOT, "  %s: %s: %,d%n", stage.title(), what, count))));
         if (summary.stopped()) {
-            text.append(
-                    run.hasCheckpoints()
-                            ? "  stopped at a checkpoint; run it again with the same state to go on\n"
-                            : run.isFinite()
-                                    ? "  stopped before the end of the input, so the output files were left as they were\n"
-                                    : "  stopped; every row that was read has been dealt with\n");
+            text.append("  ").append(describeStop(run)).append('\n');
         }
         return text.toString();
+    }
+
+    private static String describeStop(Run run) {
+        if (run.hasCheckpoints()) {
+            return "stopped at a checkpoint; run it again with the same state to go on";
+        }
+        return run.isFinite()
+                ? "stopped before the end of the input, so the output files were left as they were"
+                : "stopped; every row that was read has been dealt with";
     }
 
     static String brief(double count) {
@@ -86,9 +90,5 @@ final class Progress implements AutoCloseable {
         return power == 0
                 ? String.valueOf(Math.round(count))
                 : String.format(Locale.ROOT, "%.1f%c", count / Math.pow(1000, power), " kMGT".charAt(power));
-    }
-
-    static double seconds(Duration duration) {
-        return duration.toNanos() / 1e9;
     }
 }

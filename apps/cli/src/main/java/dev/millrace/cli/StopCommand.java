@@ -4,7 +4,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import tools.jackson.databind.JsonNode;
 
 @Command(name = "stop", description = "Pauses a pipeline in the service, with a checkpoint.")
 final class StopCommand implements Runnable {
@@ -19,9 +18,11 @@ final class StopCommand implements Runnable {
 
     @Override
     public void run() {
-        JsonNode answer = deletes
-                ? client.call("DELETE", Client.pipeline(name))
-                : client.call("POST", Client.pipeline(name) + "/pause");
-        System.out.println(deletes ? name + " is deleted" : Listing.brief(answer));
+        if (deletes) {
+            client.call("DELETE", Client.pipeline(name));
+            System.out.println(name + " is deleted");
+        } else {
+            System.out.println(Listing.brief(client.call("POST", Client.pipeline(name) + "/pause")));
+        }
     }
 }

@@ -46,7 +46,11 @@ final class TapCommand implements Runnable {
     private long print(InputStream events) throws IOException {
         BufferedReader lines = new BufferedReader(new InputStreamReader(events, UTF_8));
         long printed = 0;
-        for (String line; printed < limit && !System.out.checkError() && (line = lines.readLine()) != null; ) {
+        while (printed < limit && !System.out.checkError()) {
+            String line = lines.readLine();
+            if (line == null) {
+                break;
+            }
             if (line.startsWith(DATA)) {
                 System.out.writeBytes((line.substring(DATA.length()) + "\n").getBytes(UTF_8));
                 printed++;

@@ -115,13 +115,13 @@ public final class RunMetrics implements MeterBinder, AutoCloseable {
             own.counter(
                     "stage.busy.seconds",
                     "Time worked, added up over a stage's lanes",
-                    () -> seconds(figures.get().busy()));
+                    () -> Units.seconds(figures.get().busy()));
         }
         if (stage != null) {
             own.counter(
                     "stage.blocked.seconds",
                     "Time for which a reader had no room for a stage's rows",
-                    () -> seconds(probes.blocked(index)));
+                    () -> Units.seconds(probes.blocked(index)));
         }
         if (stage != null && stage.schema().isTimed()) {
             own.gauge(
@@ -134,18 +134,16 @@ public final class RunMetrics implements MeterBinder, AutoCloseable {
     private synchronized Summary summary() {
         if (System.nanoTime() - summarisedNs > FRESH_NS) {
             Summary latest = run.progress();
-            summary = run.probes().equals(probes) ? latest : summary;
+            if (run.probes().equals(probes)) {
+                summary = latest;
+            }
             summarisedNs = System.nanoTime();
         }
         return summary;
     }
 
     private static double seconds(Optional<Duration> duration) {
-        return duration.map(RunMetrics::seconds).orElse(Double.NaN);
-    }
-
-    private static double seconds(Duration duration) {
-        return Units.seconds(duration);
+        return duration.map(Units::seconds).orElse(Double.NaN);
     }
 
     /** Removes the meters from their registries. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.graph.SinkStep;
 import dev.millrace.engine.plan.Plan;
+import dev.millrace.engine.plan.Stage;
 import dev.millrace.service.web.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,9 +41,15 @@ final class Claims {
     }
 
     private static Set<Path> outputs(Plan plan) throws IOException {
-        List<Path> named = new ArrayList<>(
-                plan.rejects() == null ? List.of() : plan.rejects().files());
-        plan.stages().forEach(stage -> named.addAll(stage.step() instanceof SinkStep sink ? sink.files() : List.of()));
+        List<Path> named = new ArrayList<>();
+        if (plan.rejects() != null) {
+            named.addAll(plan.rejects().files());
+        }
+        for (Stage stage : plan.stages()) {
+            if (stage.step() instanceof SinkStep sink) {
+                named.addAll(sink.files());
+            }
+        }
         Set<Path> real = new HashSet<>();
         for (Path file : named) {
             if (Files.isRegularFile(file) || !Files.exists(file)) {

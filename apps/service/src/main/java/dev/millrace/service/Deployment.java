@@ -208,7 +208,7 @@ final class Deployment {
                     known.yaml(),
                     known.parameters(),
                     known.memory(),
-                    plan().map(Inputs::namesIn).orElse(List.of())));
+                    Optional.ofNullable(loaded).map(Host.Loaded::inputs).orElse(List.of())));
         }
     }
 
@@ -230,9 +230,13 @@ final class Deployment {
     private void attempt() {
         retry.update(Disposables.disposed());
         Definition current = definition();
+        if (current.goal() == State.FINISHED) {
+            monitor.enter(State.FINISHED);
+            return;
+        }
         Pipeline java = Optional.ofNullable(loaded).map(Host.Loaded::pipeline).orElse(null);
-        if (current.goal() == State.FINISHED || (current.yaml() == null && java == null)) {
-            monitor.enter(current.goal() == State.FINISHED ? State.FINISHED : State.WAITING);
+        if (current.yaml() == null && java == null) {
+            monitor.enter(State.WAITING);
             return;
         }
         try {
@@ -300,7 +304,9 @@ final class Deployment {
     private void crash(Run failed, Throwable failure) {
         run = null;
         monitor.release();
-        delay = failed.progress().elapsed().compareTo(LONGEST_DELAY) > 0 ? FIRST_DELAY : delay;
+        if (failed.progress().elapsed().compareTo(LONGEST_DELAY) > 0) {
+            delay = FIRST_DELAY;
+        }
         backOff(failure);
     }
 

@@ -37,8 +37,8 @@ record Host(
 
     private static final int MOST_STEPS = 1000;
 
-    /** A pipeline that has passed every check, with the engine that has its budget. */
-    record Loaded(Pipeline pipeline, Millrace engine, Explanation explanation) {
+    /** A pipeline that has passed every check, with the engine that has its budget, and the names of its http inputs. */
+    record Loaded(Pipeline pipeline, Millrace engine, Explanation explanation, List<String> inputs) {
         /** On a cluster, the part in this process, which has every source and sink. */
         Plan plan() {
             return explanation.plan();
@@ -48,12 +48,11 @@ record Host(
     Pipeline read(String name, String yaml, Map<String, String> parameters) {
         Pipeline pipeline = PipelineFile.loadConfined(name, yaml, parameters, root);
         List<Vertex> steps = pipeline.graph().vertices();
-        if (steps.size() > MOST_STEPS
-                || steps.stream()
-                                .filter(vertex ->
-                                        vertex.step() instanceof SourceStep || vertex.step() instanceof SinkStep)
-                                .count()
-                        > MOST_ENDS) {
+        long ends = steps.stream()
+                .map(Vertex::step)
+                .filter(step -> step instanceof SourceStep || step instanceof SinkStep)
+                .count();
+        if (steps.size() > MOST_STEPS || ends > MOST_ENDS) {
             throw new PipelineException("a submitted pipeline has at most " + Messages.count(MOST_STEPS, "step")
                     + ", and " + MOST_ENDS + " that read or write");
         }
@@ -70,8 +69,7 @@ record Host(
             pipeline.rejects(folder.rejects());
         }
         Millrace share = engine.share(Objects.requireNonNullElse(ownMemory, memory), notices);
-        Loaded loaded = new Loaded(pipeline, share, share.explain(pipeline));
-        Inputs.namesIn(loaded.plan());
-        return loaded;
+        Explanation explanation = share.explain(pipeline);
+        return new Loaded(pipeline, share, explanation, Inputs.namesIn(explanation.plan()));
     }
 }

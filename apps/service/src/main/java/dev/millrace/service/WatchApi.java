@@ -48,7 +48,6 @@ final class WatchApi implements AutoCloseable {
         new FileDescriptorMetrics().bindTo(registry);
         new ProcessorMetrics().bindTo(registry);
         sampler = Flux.interval(Duration.ofSeconds(1))
-                .onBackpressureDrop()
                 .subscribe(_ -> monitors.get().forEach(Monitor::sample));
     }
 

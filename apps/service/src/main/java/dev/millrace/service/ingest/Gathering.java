@@ -69,10 +69,10 @@ final class Gathering implements BatchOutput, StepContext {
         parts.add(part);
         for (Column column : part.good().columns()) {
             charge(column.data().byteSize());
-            for (int row = 0;
-                    column.type().element() == DType.STRING && row < part.good().rows();
-                    row++) {
-                charge(column.bytes(row).byteSize());
+            if (column.type().element() == DType.STRING) {
+                for (int row = 0; row < part.good().rows(); row++) {
+                    charge(column.bytes(row).byteSize());
+                }
             }
         }
         part.gaps()

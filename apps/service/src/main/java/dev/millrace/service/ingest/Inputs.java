@@ -89,9 +89,8 @@ public final class Inputs implements Closeable {
     public static List<String> namesIn(Plan plan) {
         Set<String> names = new LinkedHashSet<>();
         for (Stage stage : plan.stages()) {
-            if (!HttpSource.in(stage.step())
-                    .map(source -> names.add(source.input()))
-                    .orElse(true)) {
+            HttpSource source = HttpSource.in(stage.step()).orElse(null);
+            if (source != null && !names.add(source.input())) {
                 throw stage.last()
                         .label()
                         .mistake("each http source needs a name of its own, as in {http: {name: left}}");
@@ -102,33 +101,33 @@ public final class Inputs implements Closeable {
 
     /** Connects a plan's sources to their inboxes, unless an input that it lacks has rows which no checkpoint holds. */
     public synchronized void connect(Plan plan) throws IOException {
-        List<String> names = namesIn(plan);
-        for (String name : Files.isDirectory(directory)
-                ? Disk.list(directory).stream()
-                        .map(path -> String.valueOf(path.getFileName()))
-                        .toList()
-                : List.<String>of()) {
-            if (!names.contains(name) && !inbox(name).isAllCommitted()) {
+        refuseToAbandonRows(namesIn(plan));
+        Map<String, Door> next = new HashMap<>();
+        for (Stage stage : plan.stages()) {
+            HttpSource source = HttpSource.in(stage.step()).orElse(null);
+            if (source != null) {
+                Inbox inbox = inbox(source.input());
+                source.connect(inbox);
+                next.put(
+                        source.input(),
+                        new Door(stage, source.uploads(), inbox, new Semaphore(MOST_ARRIVING_BYTES, true)));
+            }
+        }
+        doors = next;
+    }
+
+    private void refuseToAbandonRows(List<String> kept) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return;
+        }
+        for (Path stored : Disk.list(directory)) {
+            String name = String.valueOf(stored.getFileName());
+            if (!kept.contains(name) && !inbox(name).isAllCommitted()) {
                 throw Refusal.conflict("the input " + Messages.quote(name)
                         + " has acknowledged rows that are not yet processed, and the new version"
                         + " does not read it; stop posting and let them drain, or delete the pipeline");
             }
         }
-        Map<String, Door> next = new HashMap<>();
-        for (Stage stage : plan.stages()) {
-            HttpSource source = HttpSource.in(stage.step()).orElse(null);
-            if (source != null) {
-                source.connect(inbox(source.input()));
-                next.put(
-                        source.input(),
-                        new Door(
-                                stage,
-                                source.uploads(),
-                                inbox(source.input()),
-                                new Semaphore(MOST_ARRIVING_BYTES, true)));
-            }
-        }
-        doors = next;
     }
 
     private Inbox inbox(String name) throws IOException {

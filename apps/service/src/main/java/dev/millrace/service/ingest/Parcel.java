@@ -66,23 +66,29 @@ record Parcel(List<String> columns, List<Outcome> parts) {
     void sendTo(Emitter out, Schema wanted) throws IOException {
         for (Outcome part : parts) {
             Batch good = part.good();
+            Schema stored = schemaOf(good);
             out.flush();
             out.rows().place(good.places().prefix());
             int sent = 0;
             for (Outcome.Gap gap : part.gaps()) {
-                send(good, sent, gap.after(), wanted, out);
+                send(good, sent, gap.after(), stored, wanted, out);
                 sent = gap.after();
                 out.reject(gap.row().position(), gap.row().reason(), gap.row().text());
             }
-            send(good, sent, good.rows(), wanted, out);
+            send(good, sent, good.rows(), stored, wanted, out);
         }
     }
 
-    private void send(Batch good, int from, int to, Schema wanted, Emitter out) throws IOException {
+    private Schema schemaOf(Batch rows) {
         SequencedMap<String, Type> types = new LinkedHashMap<>();
-        columns.forEach(name -> types.put(name, good.column(types.size()).type()));
-        Schema stored = new Schema(types);
+        for (int column = 0; column < columns.size(); column++) {
+            types.put(columns.get(column), rows.column(column).type());
+        }
+        return new Schema(types);
+    }
 
+    private static void send(Batch good, int from, int to, Schema stored, Schema wanted, Emitter out)
+            throws IOException {
         if (stored.equals(wanted)) {
             copy(good, from, to, out);
         } else if (from < to) {

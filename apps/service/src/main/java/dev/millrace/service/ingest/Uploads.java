@@ -103,7 +103,7 @@ final class Uploads {
         Input body = new Payload(
                 name,
                 format.equals("jsonl") ? JsonDocuments.asLines(bytes) : bytes,
-                format.endsWith("sv"),
+                format.equals("csv") || format.equals("tsv"),
                 Gathering.MOST_BYTES);
         Gathering rows = null;
         try {
@@ -122,15 +122,15 @@ final class Uploads {
                             .map(part -> new Outcome(part.good().viewColumns(order), part.gaps()))
                             .toList());
         } catch (IOException | UncheckedIOException | PipelineException | RunException problem) {
-            throw rows != null && rows.isOverfull()
-                    ? Gathering.tooLarge()
-                    : Refusal.invalid(
-                            problem instanceof CharacterCodingException
-                                    ? "the body is not text in the source's encoding, which is UTF-8 unless it sets 'encoding'"
-                                    : "cannot read the request as " + format + ": "
-                                            + Messages.reason(problem)
-                                                    .replace(name + ": ", "")
-                                                    .replace(name, "it"));
+            if (rows != null && rows.isOverfull()) {
+                throw Gathering.tooLarge();
+            }
+            if (problem instanceof CharacterCodingException) {
+                throw Refusal.invalid(
+                        "the body is not text in the source's encoding, which is UTF-8 unless it sets 'encoding'");
+            }
+            String reason = Messages.reason(problem).replace(name + ": ", "").replace(name, "it");
+            throw Refusal.invalid("cannot read the request as " + format + ": " + reason);
         }
     }
 }

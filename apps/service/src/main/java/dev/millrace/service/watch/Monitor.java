@@ -194,29 +194,36 @@ public final class Monitor implements AutoCloseable {
 
     /** Adds a point to the history. */
     public synchronized void sample() {
-        Summary figures = run == null ? null : run.progress();
-        if (run != null && !run.probes().equals(probes)) {
+        if (run != null) {
+            measure(run);
+            keep(history, now, HISTORY_POINTS);
+        } else if (state() != State.FINISHED) {
+            // A finished pipeline keeps the history of its run.
+            keep(history, Views.Point.still(), HISTORY_POINTS);
+        }
+    }
+
+    private void measure(Run live) {
+        // Taken first, so that they cannot be those of a later placement than the one that is checked.
+        Summary figures = live.progress();
+        if (!live.probes().equals(probes)) {
             keepTotals();
-            attach(run);
-        } else if (run != null) {
-            Reading earlier = requireNonNull(flowchart).later();
-            Reading later = Reading.of(requireNonNull(plan), requireNonNull(probes), requireNonNull(figures));
-            Optional<Latencies.Seconds> latency = latencies.take();
-            flowchart = new Flowchart(flowchart.outline(), earlier, later);
-            now = new Views.Point(
-                    Instant.now(),
-                    later.rate(earlier, reading -> reading.summary().rowsRead()),
-                    later.rate(earlier, reading -> reading.summary().rowsWritten()),
-                    later.rate(earlier, reading -> reading.summary().rowsRejected()),
-                    latency.map(Latencies.Seconds::median).orElse(null),
-                    latency.map(Latencies.Seconds::p99).orElse(null),
-                    later.summary().memoryBytes(),
-                    run.deviceMemoryBytes());
+            attach(live);
+            return;
         }
-        // A finished pipeline keeps the history of its run.
-        if (run != null || state() != State.FINISHED) {
-            keep(history, run == null ? Views.Point.still() : now, HISTORY_POINTS);
-        }
+        Reading earlier = requireNonNull(flowchart).later();
+        Reading later = Reading.of(requireNonNull(plan), requireNonNull(probes), figures);
+        Optional<Latencies.Seconds> latency = latencies.take();
+        flowchart = new Flowchart(flowchart.outline(), earlier, later);
+        now = new Views.Point(
+                Instant.now(),
+                later.rate(earlier, reading -> reading.summary().rowsRead()),
+                later.rate(earlier, reading -> reading.summary().rowsWritten()),
+                later.rate(earlier, reading -> reading.summary().rowsRejected()),
+                latency.map(Latencies.Seconds::median).orElse(null),
+                latency.map(Latencies.Seconds::p99).orElse(null),
+                figures.memoryBytes(),
+                live.deviceMemoryBytes());
     }
 
     public synchronized List<Views.Point> history() {

@@ -59,18 +59,17 @@ record StepRows(
                     .map(vertex -> vertex.label().name())
                     .toList()
                     .lastIndexOf(step);
-            if (part >= 0) {
-                boolean isSink = stage.step() instanceof SinkStep;
-                Schema sent = stage.schema().visible();
-                return Optional.of(
-                        stage.chain() != null && (part < stage.steps().size() - 1 || stage.isOffloaded())
-                                ? recomputed(
-                                        plan,
-                                        stage.inputs().getFirst(),
-                                        stage.steps().subList(0, part + 1))
-                                : new StepRows(
-                                        plan, isSink ? stage.inputs().getFirst().from() : index, sent, sent, null));
+            if (part < 0) {
+                continue;
             }
+            if (stage.chain() != null && (part < stage.steps().size() - 1 || stage.isOffloaded())) {
+                return Optional.of(recomputed(
+                        plan, stage.inputs().getFirst(), stage.steps().subList(0, part + 1)));
+            }
+            int sampled =
+                    stage.step() instanceof SinkStep ? stage.inputs().getFirst().from() : index;
+            Schema sent = stage.schema().visible();
+            return Optional.of(new StepRows(plan, sampled, sent, sent, null));
         }
         return Optional.empty();
     }

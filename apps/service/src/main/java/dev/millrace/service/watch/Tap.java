@@ -104,9 +104,9 @@ final class Tap {
     private double cost(StepRows from, Batch batch) {
         long bytes = Math.max(rowBytes(from.taken()), rowBytes(from.columns()));
         for (Column column : batch.columns()) {
-            bytes += column.type().element() == DType.STRING && batch.rows() > 0
-                    ? column.bytes(0).byteSize()
-                    : 0;
+            if (column.type().element() == DType.STRING && batch.rows() > 0) {
+                bytes += column.bytes(0).byteSize();
+            }
         }
         return Math.max(1.0 / rowsPerSecond, (double) bytes / BYTES_PER_SECOND);
     }

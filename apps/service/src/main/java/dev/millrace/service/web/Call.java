@@ -1,10 +1,11 @@
 package dev.millrace.service.web;
 
-import java.net.URLDecoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.engine.data.Options;
 import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
+import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

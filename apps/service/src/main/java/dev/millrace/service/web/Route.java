@@ -29,12 +29,16 @@ public record Route(String method, String template, Guard guard, Handler handler
     Optional<String> match(String path) {
         String[] wanted = template.split("/", -1);
         String[] given = path.split("/", -1);
+        if (wanted.length != given.length) {
+            return Optional.empty();
+        }
         String variable = "";
         for (int i = 0; i < wanted.length; i++) {
-            if (wanted.length != given.length || !(wanted[i].startsWith("{") || wanted[i].equals(given[i]))) {
+            if (wanted[i].startsWith("{")) {
+                variable = given[i];
+            } else if (!wanted[i].equals(given[i])) {
                 return Optional.empty();
             }
-            variable = wanted[i].startsWith("{") ? given[i] : variable;
         }
         return Optional.of(variable);
     }

@@ -118,16 +118,15 @@ public final class Server implements AutoCloseable {
         Route.Guard guard =
                 fitting.isEmpty() ? Route.Guard.TOKEN : fitting.getFirst().guard();
         if (!token.admits(guard, request, query.getOrDefault("token", List.of()))) {
-            return (path.equals("/")
-                            ? answer(() -> Page.login())
-                            : Mono.just(Reply.error(
-                                    401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'")))
-                    .map(reply -> reply.header("WWW-Authenticate", "Bearer"));
+            Mono<Reply> refusal = path.equals("/")
+                    ? answer(Page::login)
+                    : Mono.just(Reply.error(
+                            401, "the token is missing or wrong; send it as 'Authorization: Bearer TOKEN'"));
+            return refusal.map(reply -> reply.header("WWW-Authenticate", "Bearer"));
         }
         if (fitting.isEmpty()) {
             throw Refusal.notFound("there is nothing at " + Messages.quote(path) + "; see /v1/openapi.json");
         }
-        String allowed = fitting.stream().map(Route::method).collect(Collectors.joining(", "));
         for (Route route : fitting) {
             // Some load balancers check health with HEAD.
             if (route.method().equals(request.method().name())
@@ -138,6 +137,7 @@ public final class Server implements AutoCloseable {
                 return guard == Route.Guard.OPEN ? Mono.fromCallable(handler) : answer(handler);
             }
         }
+        String allowed = fitting.stream().map(Route::method).collect(Collectors.joining(", "));
         return Mono.just(Reply.error(405, "this path takes " + allowed).header("Allow", allowed));
     }
 

@@ -43,12 +43,18 @@ public final class Token {
     }
 
     boolean admits(Route.Guard guard, HttpServerRequest request, List<String> queried) {
+        return switch (guard) {
+            case OPEN -> true;
+            case TOKEN -> hasHeader(request);
+            case PAGE ->
+                hasHeader(request) || (queried.isEmpty() ? hasCookie(request) : same(secret, queried.getLast()));
+        };
+    }
+
+    private boolean hasHeader(HttpServerRequest request) {
         String authorization = request.requestHeaders().get("Authorization", "");
-        return guard == Route.Guard.OPEN
-                || (authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                        && same(secret, authorization.substring(BEARER.length()).strip()))
-                || (guard == Route.Guard.PAGE
-                        && (queried.isEmpty() ? hasCookie(request) : same(secret, queried.getLast())));
+        return authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                && same(secret, authorization.substring(BEARER.length()).strip());
     }
 
     private boolean hasCookie(HttpServerRequest request) {

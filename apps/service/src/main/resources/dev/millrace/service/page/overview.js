@@ -5,7 +5,9 @@ import {sparkline} from './panels.js';
 const fact = (label, text, warns) => html('span', warns ? {class: 'warning'} : {}, html('small', {}, label), text);
 
 function remark({error, bottleneck, backlog_bytes}) {
-  return error ?? (bottleneck ? `${bottleneck} sets the pace` : backlog_bytes > 0 ? `${bytes(backlog_bytes)} waiting` : '');
+  if (error) return error;
+  if (bottleneck) return `${bottleneck} sets the pace`;
+  return backlog_bytes > 0 ? `${bytes(backlog_bytes)} waiting` : '';
 }
 
 /** A tile for each pipeline. As in the list, the links stay while their content changes. */

@@ -26,7 +26,7 @@ class LatenciesTest {
 
     /** Writers meet worst while a histogram grows, so each round has a new one, and ever longer latencies. */
     @Test
-    @Timeout(60)
+    @Timeout(30)
     void twoSinksThatWriteAtOnceBothFinishAndLoseNothing() throws Exception {
         for (int round = 0; round < 200; round++) {
             Latencies latencies = new Latencies();
@@ -34,13 +34,15 @@ class LatenciesTest {
             Runnable sink = () -> {
                 ready.incrementAndGet();
                 while (ready.get() < 2) {
-                    Thread.yield();
+                    Thread.onSpinWait();
                 }
                 for (int millis = 1; millis <= 1000; millis++) {
                     latencies.add(millis * 1_000_000L, 1000);
                 }
             };
-            CompletableFuture.allOf(CompletableFuture.runAsync(sink, DAEMONS), CompletableFuture.runAsync(sink, DAEMONS)).get();
+            CompletableFuture<Void> other = CompletableFuture.runAsync(sink, DAEMONS);
+            CompletableFuture.runAsync(sink, DAEMONS).get();
+            other.get();
             Latencies.Seconds seconds = latencies.take().orElseThrow();
             assertThat(seconds.median()).isCloseTo(0.5, withinPercentage(1));
             assertThat(seconds.p99()).isCloseTo(0.99, withinPercentage(1));
