@@ -57,9 +57,23 @@ class TextFilesTest {
         assertThat(rows(flow)).containsExactly("'a b' 1.5", "'c,d' -2000.0");
     }
 
+    @Test
+    void aTsvFileWithOtherDelimitersIsSplitOnlyIfItsHeaderIs() throws IOException {
+        assertThat(rows(read(file("in.tsv", "site;v~a;1~b;2~")))).containsExactly("'a' 1", "'b' 2");
+        assertThat(rows(read(file("in.tsv", "note~a,b~c,d~")))).containsExactly("'a,b'", "'c,d'");
+    }
+
+    @Test
+    void aRowOfTotalsIsBadAndNotData() throws IOException {
+        Flow days = read(file("in.csv", "day,v~2026-01-01,1~2026-01-02,2~Total,3~"));
+
+        assertThatThrownBy(() -> rows(days)).hasMessageContainingAll("line 4", "'Total' is not");
+        assertThat(rows(read(file("in.csv", "kind,v~part,1~total,3~")))).hasSize(2);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        1~2                      | i64
+        1~2                       | i64
         1~NA                     | f64
         1~007                    | string
         TRUE~false               | bool

@@ -1,5 +1,6 @@
 package dev.millrace.engine.device;
 
+import java.nio.file.StandardOpenOption;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,11 +34,11 @@ public final class DiskCache {
         return Path.of(chosen.isEmpty() ? System.getProperty("user.home") + "/.cache" : chosen, "millrace");
     }
 
-    /** Renames it into place, so that no other process reads half of it. */
+    /** Renames it into place, once it is on the disk, so that nobody ever reads half of it. */
     private static void store(Path file, String text) {
         try {
             Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(file.getParent())), "draft", "");
-            Files.move(Files.writeString(draft, text), file, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(Files.writeString(draft, text, StandardOpenOption.DSYNC), file, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException _) {
             // A read-only home costs time and nothing else.
         }

@@ -50,11 +50,9 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
         }
         Matcher hint = SPREADSHEET_HINT.matcher(head);
         boolean hinted = hint.lookingAt();
-        List<String> candidates = options.has("delimiter")
-                ? List.of(delimiter(options))
-                : hinted
-                        ? List.of(requireNonNull(hint.group(1)))
-                        : fallback.equals("\t") ? List.of(fallback) : DELIMITERS;
+        List<String> candidates = hinted && !options.has("delimiter")
+                ? List.of(requireNonNull(hint.group(1)))
+                : candidates(options, fallback, head);
         Function<String, CsvDialect> with = delimiter ->
                 parse(charset, skip + (hinted ? 1 : 0), delimiter, hinted ? head.substring(hint.end()) : head);
         CsvDialect best = with.apply(candidates.size() == 1 ? candidates.getFirst() : fallback);
@@ -68,6 +66,16 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
             }
         }
         return best;
+    }
+
+    /** A file whose name says tabs is taken at its word, unless it has none and its first line has another delimiter. */
+    private static List<String> candidates(Options options, String fallback, String head) {
+        if (options.has("delimiter")) {
+            return List.of(delimiter(options));
+        }
+        String firstLine = head.lines().findFirst().orElse("");
+        boolean isTabbed = fallback.equals("\t") && (head.contains("\t") || DELIMITERS.stream().noneMatch(firstLine::contains));
+        return isTabbed ? List.of(fallback) : DELIMITERS;
     }
 
     static String delimiter(Options options) {

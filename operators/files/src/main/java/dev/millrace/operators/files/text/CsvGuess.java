@@ -1,5 +1,6 @@
 package dev.millrace.operators.files.text;
 
+import java.util.List;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.error.PipelineException;
@@ -10,7 +11,9 @@ import java.util.Optional;
 final class CsvGuess {
     private static final long EXACT_IN_F64 = 1L << 53;
 
-    private final Numbers numbers;
+    private static final List<String> TOTALS = List.of("total", "totals", "grand total", "subtotal", "sum");
+
+private final Numbers numbers;
     private final boolean declared;
 
     /** The widest kind so far under each decimal mark. */
@@ -37,6 +40,10 @@ final class CsvGuess {
         if (text.trim().isMissing()) {
             anyMissing = true;
             anyMissingWord |= text.length > 0 && !text.is("nan");
+            return;
+        }
+        // A spreadsheet's sums must not pass for data. Their label leaves the column as it is, and so makes a bad row.
+        if (anyValue && (times || withPoint != Numbers.Kind.NONE) && TOTALS.stream().anyMatch(text::is)) {
             return;
         }
         anyValue = true;
