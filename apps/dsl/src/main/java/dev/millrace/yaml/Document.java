@@ -74,9 +74,14 @@ final class Document {
                 .setMaxAliasesForCollections(MAX_VALUES)
                 .build();
         try {
+            // Composing recurses, so the depth is checked before it.
             int depth = 0;
             for (Event event : new Parse(settings).parseString(text)) {
-                depth += event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+                if (event instanceof CollectionStartEvent) {
+                    depth++;
+                } else if (event instanceof CollectionEndEvent) {
+                    depth--;
+                }
                 checkNesting(depth, event.getStartMark());
             }
             return convert(
@@ -124,9 +129,7 @@ final class Document {
                     && !key.text().matches("[a-z_]+")) {
                 throw key.mistake(Messages.quote(key.text()) + " has no value; " + QUOTE_IT);
             }
-            if (entries.put(key.text(), new Item(value.content(), key.origin())) != null) {
-                throw key.mistake("the key " + Messages.quote(key.text()) + " is given twice");
-            }
+            new Item(value.content(), key.origin()).addTo(entries, key.text());
         }
         return new Item(entries, origin);
     }

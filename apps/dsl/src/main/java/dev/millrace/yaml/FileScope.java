@@ -23,6 +23,11 @@ final class FileScope {
     private final Item root;
     private final Map<String, Item> top;
 
+    /** The outermost file. */
+    FileScope(Location location, Map<String, String> overrides) {
+        this(location, overrides, "", "", 0);
+    }
+
     FileScope(Location location, Map<String, String> overrides, String prefix, String device, int depth) {
         if (depth > MAX_INCLUDE_DEPTH) {
             throw new PipelineException(

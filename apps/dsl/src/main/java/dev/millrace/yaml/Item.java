@@ -2,6 +2,7 @@ package dev.millrace.yaml;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.Origin;
 import dev.millrace.engine.error.PipelineException;
@@ -62,8 +63,40 @@ record Item(Object content, Origin origin) {
         return entries;
     }
 
-    /** The content without its lines, and with every text changed. */
-    Object plain(UnaryOperator<String> expand) {
+    /** The value of a key that this map is known to have. */
+    Item get(String key) {
+        return (Item) requireNonNull(((Map<?, ?>) content).get(key));
+    }
+
+    /** This item with the keys of all its maps changed. */
+    Item withKeys(UnaryOperator<String> expand) {
+        if (content instanceof String) {
+            return this;
+        }
+        if (content instanceof List) {
+            return new Item(list().stream().map(entry -> entry.withKeys(expand)).toList(), origin);
+        }
+        Map<String, Item> entries = new LinkedHashMap<>();
+        map().forEach((key, value) -> value.withKeys(expand).addTo(entries, value.check(() -> expand.apply(key))));
+        return new Item(entries, origin);
+    }
+
+    void addTo(Map<String, Item> entries, String key) {
+        if (entries.put(key, this) != null) {
+            throw mistake("the key " + Messages.quote(key) + " is given twice");
+        }
+    }
+
+    /** A step's options, with every value changed. One that is not a map is short for one key. */
+    Options options(String shortFor, UnaryOperator<String> expand) {
+        Object plain = plain(expand);
+        if (plain instanceof Map<?, ?> map) {
+            return Options.of(map);
+        }
+        return plain.equals("") ? Options.NONE : Options.NONE.with(shortFor, plain);
+    }
+
+    private Object plain(UnaryOperator<String> expand) {
         if (content instanceof String text) {
             return check(() -> expand.apply(text));
         }
@@ -71,7 +104,7 @@ record Item(Object content, Origin origin) {
             return list().stream().map(entry -> entry.plain(expand)).toList();
         }
         Map<String, Object> entries = new LinkedHashMap<>();
-        map().forEach((key, value) -> entries.put(value.check(() -> expand.apply(key)), value.plain(expand)));
+        map().forEach((key, value) -> entries.put(key, value.plain(expand)));
         return entries;
     }
 }

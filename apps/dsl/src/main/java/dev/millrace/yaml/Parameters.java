@@ -4,17 +4,22 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The values that {@code ${name}} and {@code ${env.NAME}} stand for. <code>$${</code> gives a plain <code>${</code>. */
 final class Parameters {
-    private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*+)}");
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*+)(})?");
     private static final String ENVIRONMENT = "env.";
     private static final int MAX_LENGTH = 1 << 20;
 
+    /** Parameters and aliases can repeat a long value many times. */
+    private static final int MAX_TOTAL_LENGTH = 1 << 26;
+
     private final Map<String, String> values = new LinkedHashMap<>();
     private final Location location;
+    private long totalLength;
 
     /** A default may use the environment and the parameters above it. */
     Parameters(Map<String, Item> defaults, Map<String, String> overrides, Location location) {
@@ -44,7 +49,7 @@ final class Parameters {
         for (Matcher reference = REFERENCE.matcher(text); reference.find(); copied = reference.end()) {
             String before = text.substring(copied, reference.start());
             quote = isExpression ? quoteAfter(before, quote) : quote;
-            String value = reference.group(1) == null ? "${" : value(reference.group(1));
+            String value = value(reference);
             expanded.append(before)
                     .append(
                             quote == 0
@@ -55,7 +60,12 @@ final class Parameters {
                         "with its parameters, a value has at most " + Messages.count(MAX_LENGTH, "character"));
             }
         }
-        return expanded.append(text, copied, text.length()).toString();
+        totalLength += expanded.append(text, copied, text.length()).length();
+        if (totalLength > MAX_TOTAL_LENGTH) {
+            throw new PipelineException("with its parameters and aliases, a pipeline file has at most "
+                    + Messages.count(MAX_TOTAL_LENGTH, "character"));
+        }
+        return expanded.toString();
     }
 
     /** The quote that is open at the end of some text, or zero. */
@@ -74,16 +84,20 @@ final class Parameters {
         return quote;
     }
 
-    private String value(String name) {
-        String value = name.startsWith(ENVIRONMENT)
-                ? location.environment(name.substring(ENVIRONMENT.length()))
-                : values.get(name);
-        if (value == null) {
-            throw name.startsWith(ENVIRONMENT)
-                    ? new PipelineException(
-                            "the environment variable " + name.substring(ENVIRONMENT.length()) + " is not set")
-                    : Messages.unknown("parameter", name, values.keySet());
+    private String value(Matcher reference) {
+        String name = reference.group(1);
+        if (name == null) {
+            return "${";
         }
-        return value;
+        if (reference.group(2) == null) {
+            throw new PipelineException("a '${' has no '}'; for a plain '${', write '$${'");
+        }
+        if (name.startsWith(ENVIRONMENT)) {
+            String variable = name.substring(ENVIRONMENT.length());
+            return Optional.ofNullable(location.environment(variable))
+                    .orElseThrow(() -> new PipelineException("the environment variable " + variable + " is not set"));
+        }
+        return Optional.ofNullable(values.get(name))
+                .orElseThrow(() -> Messages.unknown("parameter", name, values.keySet()));
     }
 }

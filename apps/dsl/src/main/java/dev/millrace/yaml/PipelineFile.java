@@ -8,7 +8,6 @@ import dev.millrace.engine.graph.Vertex;
 import dev.millrace.operators.files.Root;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -27,7 +26,7 @@ public final class PipelineFile {
 
     /** The name that a file gives its pipeline, or else its own, with no step looked at. */
     public static String nameOf(Path file, Map<String, String> parameters) {
-        return name(new FileScope(new Location.OnDisk(file), parameters, "", "", 0));
+        return name(new FileScope(new Location.OnDisk(file), parameters));
     }
 
     /** Loads from the class path, by a name such as {@code pipelines/watch.yaml}. */
@@ -41,14 +40,15 @@ public final class PipelineFile {
      */
     public static Pipeline loadConfined(String name, String text, Map<String, String> parameters, Root root) {
         Location location = new Location.Confined(root, root.directory().resolve(name + ".yaml"), text);
-        Pipeline pipeline = load(new FileScope(location, parameters, "", "", 0), name);
+        Pipeline pipeline = load(new FileScope(location, parameters), name);
         // A kind of step that did not ask before it opened a file must not get to run.
         location.allow(pipeline.graph().madeFrom());
         for (Vertex vertex : pipeline.graph().vertices()) {
-            location.allow(
-                    vertex.step() instanceof SourceStep source
-                            ? source.files()
-                            : vertex.step() instanceof SinkStep sink ? sink.files() : List.of());
+            if (vertex.step() instanceof SourceStep source) {
+                location.allow(source.files());
+            } else if (vertex.step() instanceof SinkStep sink) {
+                location.allow(sink.files());
+            }
         }
         return pipeline;
     }
@@ -75,7 +75,7 @@ public final class PipelineFile {
     }
 
     private static Pipeline load(Location location, Map<String, String> parameters) {
-        FileScope file = new FileScope(location, parameters, "", "", 0);
+        FileScope file = new FileScope(location, parameters);
         return load(file, name(file));
     }
 

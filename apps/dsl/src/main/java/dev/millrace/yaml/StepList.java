@@ -12,6 +12,7 @@ import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -57,68 +58,73 @@ final class StepList {
     private Flow add(Item step, @Nullable Flow above) {
         Map<String, Item> keys = step.map(
                 Stream.concat(StepKinds.NAMES.stream(), COMMON_KEYS.stream()).toList());
-        List<String> kinds =
-                keys.keySet().stream().filter(StepKinds.NAMES::contains).toList();
-        if (kinds.size() != 1) {
-            throw step.mistake(
-                    kinds.isEmpty()
-                            ? "a step needs one of " + Messages.list(StepKinds.NAMES)
-                            : "a step does one thing, but this one has " + String.join(" and ", kinds)
-                                    + "; start each with '-'");
-        }
-        String kind = kinds.getFirst();
-        Item body = requireNonNull(keys.get(kind));
+        String kind = kind(step, keys.keySet());
+        Item written = requireNonNull(keys.get(kind));
         String id = Optional.ofNullable(keys.get("id"))
                 .map(item -> file.prefix + file.text(item))
                 .orElse("");
         String device = Optional.ofNullable(keys.get("device")).map(file::text).orElse(file.device);
         try {
-            Item from = keys.get("from");
-            List<Flow> inputs =
-                    from != null ? inputs(from) : above == null || kind.equals("read") ? List.of() : List.of(above);
-            Flow result = kind.equals("include")
-                    ? include(body, inputs, device)
-                    : pipeline.at(
-                            new StepLabel(id, body.origin()),
-                            () -> new StepKinds(kind, body, file).add(pipeline, inputs));
-            if (!device.isEmpty() && !kind.equals("include")) {
-                result.on(device);
+            Item body = written.withKeys(file.parameters::expand);
+            List<Flow> inputs = inputs(keys.get("from"), kind.equals("read") ? null : above);
+            Flow result;
+            if (kind.equals("include")) {
+                result = include(body, inputs, device);
+            } else {
+                result = pipeline.at(
+                        new StepLabel(id, body.origin()), () -> new StepKinds(kind, body, file).add(pipeline, inputs));
+                if (!device.isEmpty()) {
+                    result.on(device);
+                }
             }
-            Optional.ofNullable(keys.get("colocate"))
-                    .map(file::text)
-                    .ifPresent(other -> result.colocate(
-                            named.containsKey(file.prefix + other) || !named.containsKey(other)
-                                    ? file.prefix + other
-                                    : other));
+            Optional.ofNullable(keys.get("colocate")).ifPresent(other -> result.colocate(fullId(file.text(other))));
             if (!id.isEmpty() && named.put(id, result) != null) {
                 throw new PipelineException("the id " + Messages.quote(id) + " is already taken");
             }
             return result;
         } catch (PipelineException problem) {
-            throw new StepLabel(id.isEmpty() ? kind : id, body.origin()).mistake(problem);
+            throw new StepLabel(id.isEmpty() ? kind : id, written.origin()).mistake(problem);
         } catch (InvalidPathException problem) {
-            throw body.mistake(String.valueOf(problem.getMessage()));
+            throw written.mistake(String.valueOf(problem.getMessage()));
         }
     }
 
-    /** An id is looked for in this file first, and then in those around it. */
-    private List<Flow> inputs(Item from) {
-        return (from.content() instanceof List ? from.list() : List.of(from))
-                .stream()
-                        .map(file::text)
-                        .map(id -> {
-                            Flow flow = named.getOrDefault(file.prefix + id, named.get(id));
-                            if (flow == null) {
-                                throw Messages.unknown("id among the steps above:", id, new TreeSet<>(named.keySet()))
-                                        .near(from.origin());
-                            }
-                            return flow;
-                        })
-                        .toList();
+    private static String kind(Item step, Set<String> keys) {
+        List<String> kinds = keys.stream().filter(StepKinds.NAMES::contains).toList();
+        if (kinds.isEmpty()) {
+            throw step.mistake("a step needs one of " + Messages.list(StepKinds.NAMES));
+        }
+        if (kinds.size() > 1) {
+            throw step.mistake(
+                    "a step does one thing, but this one has " + String.join(" and ", kinds) + "; start each with '-'");
+        }
+        return kinds.getFirst();
+    }
+
+    private List<Flow> inputs(@Nullable Item from, @Nullable Flow above) {
+        if (from == null) {
+            return above == null ? List.of() : List.of(above);
+        }
+        List<Item> ids = from.content() instanceof List ? from.list() : List.of(from);
+        return ids.stream().map(id -> flow(file.text(id), from)).toList();
+    }
+
+    private Flow flow(String id, Item from) {
+        Flow flow = named.get(fullId(id));
+        if (flow == null) {
+            throw Messages.unknown("id among the steps above:", id, new TreeSet<>(named.keySet()))
+                    .near(from.origin());
+        }
+        return flow;
+    }
+
+    /** An id is looked for in this file first, and then in the whole pipeline. One that is in neither yet is this file's. */
+    private String fullId(String id) {
+        return named.containsKey(id) && !named.containsKey(file.prefix + id) ? id : file.prefix + id;
     }
 
     private Flow include(Item body, List<Flow> inputs, String device) {
-        Options options = StepKinds.options(body, "path", file.parameters);
+        Options options = body.options("path", file.parameters::expand);
         options.allow("path", "prefix", "device", "params");
         if (inputs.size() > 1) {
             throw new PipelineException("include takes one input, not " + inputs.size());

@@ -58,6 +58,17 @@ class PipelineFileTest {
     }
 
     @Test
+    void aParameterCanNameAComputedColumn() throws IOException {
+        Path file = write(
+                "sums.yaml",
+                "params: {name: total}~steps:~- rolling: {rows: 2, compute: {'${name}': sum(i), last: max(i)}}~- select: total");
+        assertThat(Engines.rows(PipelineFile.include(Engines.count(3), file, Map.of())))
+                .containsExactly("0", "1", "3");
+        assertThatThrownBy(() -> PipelineFile.include(Engines.count(3), file, Map.of("name", "last")))
+                .hasMessageContaining("the key 'last' is given twice");
+    }
+
+    @Test
     void loadsFromTheClassPath() throws IOException {
         Engines.run(Engines.count(3)
                 .write(Sinks.file(Files.createDirectory(folder.resolve("jobs")).resolve("w.npy"))));
@@ -85,6 +96,7 @@ class PipelineFileTest {
         - {limit: 1, filter: true}           | 3 | one thing
         - {from: nope, limit: 1}             | 3 | 'nope'
         - write: ${missing}                  | 3 | unknown parameter
+        - write: ${out.csv                   | 3 | has no '}'
         - write: {path: a.csv, rwa: true}    | 3 | did you mean 'raw'?
         - {limit: 1, device: GPU!}           | 3 | not a device
         - include: main.yaml                 | 3 | include itself
@@ -104,7 +116,13 @@ class PipelineFileTest {
         String aliases = IntStream.range(1, 20)
                 .mapToObj(i -> "a%d: &a%d [*a%3$d, *a%3$d, *a%3$d, *a%3$d]".formatted(i, i, i - 1))
                 .collect(Collectors.joining("~", "a0: &a0 x~", ""));
-        for (Path file : List.of(write("aliases.yaml", aliases), write("deep.yaml", "steps: " + "[".repeat(100_000)))) {
+        String parameters = IntStream.range(1, 1000)
+                .mapToObj(i -> "  p" + i + ": ${p0}")
+                .collect(Collectors.joining("~", "params:~  p0: " + "x".repeat(100_000) + "~", ""));
+        for (Path file : List.of(
+                write("aliases.yaml", aliases),
+                write("parameters.yaml", parameters),
+                write("deep.yaml", "steps: " + "[".repeat(100_000)))) {
             assertThatThrownBy(() -> PipelineFile.load(file))
                     .isInstanceOf(PipelineException.class)
                     .hasMessageContaining("at most");
