@@ -32,18 +32,19 @@ public record CheckpointStore(Path directory) {
     public Checkpoint recover(Consumer<String> onNotice) throws IOException {
         long committed = ids(COMMITTED).stream().findFirst().orElse(0L);
         List<String> damage = new ArrayList<>();
-        long oldest = 1;
+        long oldestDamaged = 0;
         for (long id : ids(CHECKPOINT)) {
             if (id >= committed && Files.exists(path(CHECKPOINT, id).resolve(MANIFEST))) {
                 try {
                     return settleOn(read(id), damage, onNotice);
                 } catch (DamagedException | NoSuchFileException problem) {
                     damage.add(Messages.reason(problem));
-                    oldest = id;
+                    oldestDamaged = id;
                 }
             }
         }
-        if (committed > 0 || oldest > 1) {
+        // Only the first checkpoint has the start as the one before it.
+        if (committed > 0 || oldestDamaged > 1) {
             throw new IOException((damage.isEmpty() ? "checkpoint " + committed + " is missing" : damage.getFirst())
                     + (committed > 0
                             ? ", and going back further would repeat output that is already committed"
@@ -103,16 +104,12 @@ public record CheckpointStore(Path directory) {
                         "the part " + part + " was written somewhere else; all processes must share the directory");
             }
         }
-        Path draft = path(CHECKPOINT, id).resolve(MANIFEST + ".new");
-        Files.write(draft, Trailer.of(out -> {
+        Disk.replace(path(CHECKPOINT, id).resolve(MANIFEST), Trailer.of(out -> {
             out.keep(finished);
             out.keep(irreversible);
             out.keep(parts.size());
             parts.forEach(out::keep);
         }));
-        Disk.sync(draft);
-        Files.move(draft, draft.resolveSibling(MANIFEST), StandardCopyOption.ATOMIC_MOVE);
-        Disk.sync(path(CHECKPOINT, id));
         Disk.sync(directory);
         if (irreversible) {
             markCommitted(id);

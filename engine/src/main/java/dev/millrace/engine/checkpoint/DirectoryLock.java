@@ -29,7 +29,7 @@ public final class DirectoryLock implements Closeable {
         if (Files.exists(path) && !Files.isDirectory(path)) {
             throw new IOException("it is not a directory");
         }
-        Path directory = Files.createDirectories(path).toRealPath();
+        Path directory = Disk.createDirectories(path).toRealPath();
         if (!HELD.add(directory)) {
             throw new IOException("another run in this process is using it");
         }

@@ -40,7 +40,7 @@ public final class Spool implements Closeable {
 
     /** Takes its own part of the saved state, and drops whatever was spooled after that. */
     public Spool(OutputState state) throws IOException {
-        directory = Files.createDirectories(state.directory());
+        directory = Disk.createDirectories(state.directory());
         if (state.saved().isPresent()) {
             StateReader in = state.saved().get();
             sealed = in.readLong();
