@@ -95,6 +95,16 @@ class ModelStepTest {
         assertThat(run(THREE_ROWS, load(model).runtime(runtime), "y")).containsExactly(0, 0, 0, 3, 1, 0, 0, 1, 2);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"native", "onnxruntime"})
+    void integerDivisionRoundsTowardsZero(String runtime) {
+        ModelWriter model = new ModelWriter(17);
+        model.output("y", DType.I64, model.node("Div", model.input("x", DType.I64, 6), model.list(2, 2, -2, -2, 2, 2)));
+        Rows row = Rows.of("x", new long[] {7, -7, 7, -7, -6, Long.MIN_VALUE}, 6);
+
+        assertThat(run(row, load(model).runtime(runtime), "y")).containsExactly(3, -3, -3, 3, -3, -0x1p62);
+    }
+
     @Test
     void anImportedModelFusesWithItsNeighbours() {
         Flow flow = Models.read(THREE_ROWS)

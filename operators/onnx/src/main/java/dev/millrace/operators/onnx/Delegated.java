@@ -148,8 +148,11 @@ final class Delegated {
                 && binding.states.isEmpty()
                 && binding.inputs.stream()
                         .allMatch(input -> input.batched() || input.node().isConstant());
-        if (!shareable || binding.hasFixedBatch()) {
-            return shareable ? binding.batch() : 1;
+        if (!shareable) {
+            return 1;
+        }
+        if (binding.hasFixedBatch()) {
+            return binding.batch();
         }
         long rowBytes = binding.inputs.stream()
                 .mapToLong(input -> input.node().type().bytes())

@@ -58,11 +58,14 @@ public final class Port {
 
     /** The axes from {@code first} on, in the form of a type's shape. */
     public String axes(int first) {
-        return IntStream.range(first, rank())
-                .mapToObj(axis -> length(axis) > 0
-                        ? String.valueOf(length(axis))
-                        : symbol(axis).isEmpty() ? "?" : Messages.shorten(symbol(axis), 40))
-                .collect(Collectors.joining(",", "[", "]"));
+        return IntStream.range(first, rank()).mapToObj(this::axis).collect(Collectors.joining(",", "[", "]"));
+    }
+
+    private String axis(int axis) {
+        if (length(axis) > 0) {
+            return String.valueOf(length(axis));
+        }
+        return symbol(axis).isEmpty() ? "?" : Messages.shorten(symbol(axis), 40);
     }
 
     @Override
@@ -70,6 +73,10 @@ public final class Port {
         if (!declared.getType().hasTensorType()) {
             return "a sequence or map";
         }
-        return Tensors.typeName(tensor.getElemType()) + (isShapeless() ? "[...]" : rank() == 0 ? "" : axes(0));
+        String element = Tensors.typeName(tensor.getElemType());
+        if (isShapeless()) {
+            return element + "[...]";
+        }
+        return rank() == 0 ? element : element + axes(0);
     }
 }

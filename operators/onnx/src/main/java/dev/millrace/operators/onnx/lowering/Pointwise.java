@@ -37,7 +37,7 @@ final class Pointwise {
     /** Integers round towards zero. */
     static Node divide(Operation op) {
         return op.elementwise(
-                op.input(0).element().isFloat() ? "x / y" : "sign(x) * sign(y) * (abs(x) // abs(y))",
+                op.input(0).element().isFloat() ? "x / y" : "x // y + i32(x % y != 0 and (x < 0) != (y < 0))",
                 op.input(0),
                 op.input(1));
     }

@@ -165,13 +165,19 @@ final class Selection {
                         .mapToLong(indices::getLong)
                         .allMatch(index -> 0 <= index && index < x.shape().dim(axis)),
                 Fault.INDEX.reason());
-        for (int first = 0, end = 1; first < size && runs.size() <= MOST_RUNS; first = end++) {
+        int first = 0;
+        while (first < size) {
+            if (runs.size() == MOST_RUNS) {
+                return List.of();
+            }
+            int end = first + 1;
             long step = end < size ? indices.getLong(end) - indices.getLong(first) : 1;
             while (end < size && indices.getLong(end) - indices.getLong(end - 1) == step) {
                 end++;
             }
             runs.add(Views.slice(x, axis, (int) indices.getLong(first), end - first, (int) step));
+            first = end;
         }
-        return runs.size() > MOST_RUNS ? List.of() : runs;
+        return runs;
     }
 }

@@ -45,7 +45,9 @@ record Window(int length, int taps, int step, int dilation, int before, int afte
         int slack = Math.toIntExact((long) length + before + after - reach);
         int count = 1 + Math.floorDiv(slack, step);
         // Rounding up adds a position, unless that would start behind the last entry.
-        count += op.flag("ceil_mode") && slack % step != 0 && (long) count * step < length + before ? 1 : 0;
+        if (op.flag("ceil_mode") && slack % step != 0 && (long) count * step < length + before) {
+            count++;
+        }
         Operation.require(count > 0, "its kernel spans " + reach + " entries, but an axis has only " + length);
         return new Window(length, taps, step, dilation, before, after, count);
     }
