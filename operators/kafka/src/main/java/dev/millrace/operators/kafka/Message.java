@@ -47,9 +47,10 @@ record Message(byte[] key, long timeMs, byte[] value) {
                 new ProducerRecord<>(
                         topic.name(), null, timeMs < 0 ? null : timeMs, key.length == 0 ? null : key, value),
                 (_, problem) -> {
-                    if (problem != null) {
-                        (Thread.currentThread().equals(sender) ? (Consumer<Exception>) unqueued::add : onFailure)
-                                .accept(problem);
+                    if (problem != null && Thread.currentThread().equals(sender)) {
+                        unqueued.add(problem);
+                    } else if (problem != null) {
+                        onFailure.accept(problem);
                     }
                 });
         if (!unqueued.isEmpty()) {

@@ -72,8 +72,11 @@ final class RecordDecoder {
     }
 
     private @Nullable String problem(ConsumerRecord<byte[], byte[]> record) {
-        if (record.value() == null || values.isBlank(record.value())) {
-            return record.value() == null ? "it is a tombstone, which has no value" : "its value is empty";
+        if (record.value() == null) {
+            return "it is a tombstone, which has no value";
+        }
+        if (values.isBlank(record.value())) {
+            return "its value is empty";
         }
         if (hasKey && record.key() != null && !isText(record.key())) {
             return "its key is not UTF-8 text";

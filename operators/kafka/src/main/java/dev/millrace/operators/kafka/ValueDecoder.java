@@ -90,7 +90,11 @@ final class ValueDecoder {
         int at = 0;
         for (byte[] value : values) {
             for (byte next : value) {
-                lines[at++] = next == '\n' ? (byte) '\t' : next == 0 ? 1 : next;
+                lines[at++] = switch (next) {
+                    case '\n' -> '\t';
+                    case 0 -> 1;
+                    default -> next;
+                };
             }
             lines[at++] = '\n';
         }
