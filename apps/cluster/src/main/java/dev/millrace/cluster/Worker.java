@@ -16,15 +16,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Offers this process's devices to a cluster, and runs the parts of pipelines that it is assigned. When its lease ends
- * it drops them all, and joins again as a new worker of the same name.
+ * it drops them all, and joins again as a new worker, under the same name if it can.
  */
 public final class Worker {
-    private static final Pattern NAME = Pattern.compile("[\\w.-]{1,64}");
+
     private static final Duration RETRY = Duration.ofMillis(500);
 
     /** A worker that was killed keeps its name until its lease lapses. */
@@ -38,7 +38,7 @@ public final class Worker {
     private final Consumer<String> log;
     private final Changes changes = new Changes();
     private final Map<String, Errand> errands = new HashMap<>();
-    private @Nullable String name;
+    private final WorkerName name;
     private volatile @Nullable Instant leavesBy;
 
     /**
@@ -56,12 +56,8 @@ public final class Worker {
             long memoryBytes,
             boolean measures,
             Consumer<String> log) {
-        if (name != null && (!NAME.matcher(name).matches() || name.equals(Client.NAME))) {
-            throw new PipelineException("a worker's name has 1 to 64 letters, digits, '_', '.' or '-', and is not '"
-                    + Client.NAME + "', so it cannot be " + Messages.quote(name));
-        }
         this.network = network;
-        this.name = name;
+        this.name = new WorkerName(name);
         settings = new Settings(lanes, memoryBytes, Integer.MAX_VALUE, Duration.ZERO, null);
         this.measures = measures;
         this.log = log;
@@ -105,28 +101,17 @@ public final class Worker {
     }
 
     private Enrolment enrol(Membership membership, Host devices) throws IOException, InterruptedException {
-        Instant deadline = Instant.now().plus(NAME_PATIENCE);
-        for (int number = 1; ; number++) {
-            String tried = name == null ? "w" + number : name;
-            Enrolment own = new Enrolment(
-                    membership.id,
-                    new Host(tried, devices.machine(), devices.offers()),
-                    membership.address(),
-                    Records.VERSION,
-                    false);
-            if (membership.claim(Records.WORKERS + tried, own)) {
-                name = tried;
-                log.accept(tried + " has joined " + network.coordinators() + " with "
-                        + Messages.list(own.host().devices()));
-                return own;
-            }
-            if (name != null) {
-                if (Instant.now().isAfter(deadline)) {
-                    throw new PipelineException("the cluster already has a worker named " + Messages.quote(tried));
-                }
-                Thread.sleep(RETRY);
-            }
-        }
+        Function<String, Enrolment> named = tried -> new Enrolment(
+                membership.id,
+                new Host(tried, devices.machine(), devices.offers()),
+                membership.address(),
+                Records.VERSION,
+                false);
+        Enrolment own = named.apply(
+                name.claim(tried -> membership.claim(Records.WORKERS + tried, named.apply(tried)), NAME_PATIENCE));
+        log.accept(own.host().name() + " has joined " + network.coordinators() + " with "
+                + Messages.list(own.host().devices()));
+        return own;
     }
 
     private void serve(Membership membership, Enrolment own, List<Device> devices) throws InterruptedException {
