@@ -8,14 +8,9 @@ import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.graph.Portable;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
-import java.lang.reflect.Type;
-import java.lang.reflect.TypeVariable;
-import java.lang.reflect.WildcardType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -68,13 +63,24 @@ final class DataReader {
     }
 
     private <T> T present(Class<T> type) throws ReflectiveOperationException {
-        return type.cast(requireNonNull(read(type)));
+        return type.cast(requireNonNull(read(new Slot(type))));
     }
 
-    private @Nullable Object read(Type expected) throws ReflectiveOperationException {
+    private @Nullable Object read(Slot expected) throws ReflectiveOperationException {
         Tag tag = Tag.ALL.get(in.get());
         Object value = switch (tag) {
-            case NULL -> null;
+            case LIST, SET, OPTIONAL, MAP, CLASS, ENUM, OBJECT -> compound(tag, expected);
+            default -> flat(tag);
+        };
+        if (value != null && !expected.holds(value.getClass())) {
+            throw unexpected(value.getClass(), expected);
+        }
+        return value;
+    }
+
+    /** This is apart from what recurses, which keeps the frames of the deepest value within a stack. */
+    private @Nullable Object flat(Tag tag) {
+        return switch (tag) {
             case AGAIN -> finished.get(in.getInt());
             case BOOLEAN -> Boolean.valueOf(in.get() != 0);
             case INT -> Integer.valueOf(in.getInt());
@@ -83,15 +89,11 @@ final class DataReader {
             case DOUBLE -> Double.valueOf(in.getDouble());
             case STRING -> text();
             case BYTES -> bytes();
-            case LIST, SET, OPTIONAL, MAP, CLASS, ENUM, OBJECT -> compound(tag, expected);
+            default -> null;
         };
-        if (value != null && !raw(expected).isInstance(value)) {
-            throw unexpected(value.getClass(), expected);
-        }
-        return value;
     }
 
-    private Object compound(Tag tag, Type expected) throws ReflectiveOperationException {
+    private Object compound(Tag tag, Slot expected) throws ReflectiveOperationException {
         if (++depth > PlainData.MOST_DEPTH) {
             throw new IllegalArgumentException("it is nested too deeply");
         }
@@ -109,23 +111,23 @@ final class DataReader {
         return value;
     }
 
-    private List<Object> items(Type expected) throws ReflectiveOperationException {
+    private List<Object> items(Slot expected) throws ReflectiveOperationException {
         List<Object> items = new ArrayList<>();
         for (int left = length(); left > 0; left--) {
-            items.add(requireNonNull(read(argument(expected, 0))));
+            items.add(requireNonNull(read(expected.argument(0))));
         }
         return List.copyOf(items);
     }
 
-    private Map<Object, Object> map(Type expected) throws ReflectiveOperationException {
+    private Map<Object, Object> map(Slot expected) throws ReflectiveOperationException {
         Map<Object, Object> map = new LinkedHashMap<>();
         for (int left = length(); left > 0; left--) {
-            map.put(requireNonNull(read(argument(expected, 0))), requireNonNull(read(argument(expected, 1))));
+            map.put(requireNonNull(read(expected.argument(0))), requireNonNull(read(expected.argument(1))));
         }
         return map;
     }
 
-    private Object constant(Type expected) throws ReflectiveOperationException {
+    private Object constant(Slot expected) throws ReflectiveOperationException {
         Class<?> type = permitted(expected);
         String name = present(String.class);
         return Stream.of(requireNonNull(type.getEnumConstants()))
@@ -134,7 +136,7 @@ final class DataReader {
                 .orElseThrow();
     }
 
-    private Object object(Type expected) throws ReflectiveOperationException {
+    private Object object(Slot expected) throws ReflectiveOperationException {
         Class<?> type = permitted(expected);
         RecordComponent[] components = Objects.requireNonNullElse(type.getRecordComponents(), new RecordComponent[0]);
         if (in.getInt() != components.length || !(type.isRecord() || DataWriter.isBare(type))) {
@@ -142,8 +144,13 @@ final class DataReader {
         }
         @Nullable Object[] values = new Object[components.length];
         for (int i = 0; i < values.length; i++) {
-            values[i] = read(components[i].getGenericType());
+            values[i] = read(new Slot(components[i].getGenericType()));
         }
+        return make(type, components, values);
+    }
+
+    private static Object make(Class<?> type, RecordComponent[] components, @Nullable Object[] values)
+            throws ReflectiveOperationException {
         Constructor<?> constructor = type.getDeclaredConstructor(
                 Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
         constructor.setAccessible(true);
@@ -151,20 +158,16 @@ final class DataReader {
         return made instanceof Portable.StandIn standIn ? standIn.revive() : made;
     }
 
-    /** Where any object would do, only Millrace's own classes are made. */
-    private Class<?> permitted(Type expected) throws ReflectiveOperationException {
+    private Class<?> permitted(Slot expected) throws ReflectiveOperationException {
         Class<?> type = present(Class.class);
-        Class<?> wanted = raw(expected);
-        boolean vague = wanted == Object.class || wanted == Record.class;
-        if (!Portable.StandIn.class.isAssignableFrom(type)
-                && !(vague ? type.getName().startsWith("dev.millrace.") : wanted.isAssignableFrom(type))) {
+        if (!expected.permits(type)) {
             throw unexpected(type, expected);
         }
         return type;
     }
 
-    private static IllegalArgumentException unexpected(Class<?> found, Type expected) {
-        return new IllegalArgumentException("a " + found.getName() + " stands in place of a " + expected.getTypeName());
+    private static IllegalArgumentException unexpected(Class<?> found, Slot expected) {
+        return new IllegalArgumentException("a " + found.getName() + " stands in place of a " + expected);
     }
 
     private String text() {
@@ -181,20 +184,5 @@ final class DataReader {
     /** Every item takes a byte or more. */
     private int length() {
         return Objects.checkIndex(in.getInt(), in.remaining() + 1);
-    }
-
-    private static Type argument(Type type, int position) {
-        return type instanceof ParameterizedType generic ? generic.getActualTypeArguments()[position] : Object.class;
-    }
-
-    private static Class<?> raw(Type type) {
-        return switch (type) {
-            case Class<?> plain ->
-                plain.isPrimitive() ? MethodType.methodType(plain).wrap().returnType() : plain;
-            case ParameterizedType generic -> raw(generic.getRawType());
-            case WildcardType wildcard -> raw(wildcard.getUpperBounds()[0]);
-            case TypeVariable<?> variable -> raw(variable.getBounds()[0]);
-            default -> Object.class;
-        };
     }
 }

@@ -19,11 +19,15 @@ import java.lang.reflect.RecordComponent;
 import java.security.CodeSource;
 import java.util.Collection;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +51,7 @@ final class DataWriter {
 
     void writeAll(Object value) {
         try {
-            write(value);
+            write(value, new Slot(arrivesAs(value)));
         } catch (IOException | ReflectiveOperationException | InaccessibleObjectException problem) {
             throw new PipelineException(Messages.reason(problem), problem);
         }
@@ -65,53 +69,89 @@ final class DataWriter {
         });
     }
 
-    private void write(@Nullable Object value) throws IOException, ReflectiveOperationException {
+    /** What does not recurse is in methods of its own, which keeps the frames of the deepest value within a stack. */
+    private void write(@Nullable Object value, Slot slot) throws IOException, ReflectiveOperationException {
+        if (value instanceof Collection || value instanceof Map) {
+            requireCopyServes(value, slot);
+        }
+        if (value == null) {
+            tag(Tag.NULL);
+        } else if (!writeFlat(value)) {
+            // A trial leaves room for what a step travels in.
+            if (++depth > PlainData.MOST_DEPTH - (isTrial ? 16 : 0)) {
+                throw new PipelineException("it is nested too deeply to travel");
+            }
+            writeCompound(value, slot);
+            depth--;
+            written.put(value, written.size());
+        }
+    }
+
+    /** Says false for a new value that has parts. */
+    private boolean writeFlat(Object value) throws IOException {
         Integer earlier = written.get(value);
         switch (value) {
-            case null -> tag(Tag.NULL);
             case Object _ when earlier != null -> tag(Tag.AGAIN).writeInt(earlier);
             case Boolean flag -> tag(Tag.BOOLEAN).writeBoolean(flag);
             case Integer number -> tag(Tag.INT).writeInt(number);
             case Long number -> tag(Tag.LONG).writeLong(number);
             case Float number -> tag(Tag.FLOAT).writeFloat(number);
             case Double number -> tag(Tag.DOUBLE).writeDouble(number);
-            case String text -> bytes(Tag.STRING, MemorySegment.ofArray(text.getBytes(UTF_8)));
+            case String text -> text(Tag.STRING, text);
             case MemorySegment memory -> bytes(Tag.BYTES, memory);
             default -> {
-                // A trial leaves room for what a step travels in.
-                if (++depth > PlainData.MOST_DEPTH - (isTrial ? 16 : 0)) {
-                    throw new PipelineException("it is nested too deeply to travel");
-                }
-                writeCompound(value);
-                depth--;
-                written.put(value, written.size());
+                return false;
             }
         }
+        return true;
     }
 
-    private void writeCompound(Object value) throws IOException, ReflectiveOperationException {
+    private void writeCompound(Object value, Slot slot) throws IOException, ReflectiveOperationException {
         switch (value) {
-            case List<?> list -> items(Tag.LIST, list);
-            case Set<?> set -> items(Tag.SET, set);
-            case Optional<?> optional -> items(Tag.OPTIONAL, optional.stream().toList());
-            case Map<?, ?> map -> {
-                tag(Tag.MAP).writeInt(map.size());
-                for (Map.Entry<?, ?> entry : map.entrySet()) {
-                    write(entry.getKey());
-                    write(entry.getValue());
-                }
-            }
+            case List<?> list -> items(Tag.LIST, list, slot);
+            case Set<?> set -> items(Tag.SET, set, slot);
+            case Optional<?> optional -> items(Tag.OPTIONAL, optional.stream().toList(), slot);
+            case Map<?, ?> map -> entries(map, slot);
             case Class<?> type -> {
                 requireShared(type);
-                bytes(Tag.CLASS, MemorySegment.ofArray(type.getName().getBytes(UTF_8)));
+                text(Tag.CLASS, type.getName());
             }
             case Enum<?> constant -> {
                 tag(Tag.ENUM);
-                write(constant.getDeclaringClass());
-                write(constant.name());
+                writeClass(constant.getDeclaringClass(), slot);
+                text(Tag.STRING, constant.name());
             }
-            default -> object(Objects.requireNonNullElse(standIn(value), value));
+            default -> object(Objects.requireNonNullElse(standIn(value), value), slot);
         }
+    }
+
+    /** The class of the copy that a reader makes. */
+    private static Class<?> arrivesAs(Object value) {
+        return switch (value) {
+            case List<?> _ -> List.class;
+            case Set<?> _ -> LinkedHashSet.class;
+            case Map<?, ?> _ -> LinkedHashMap.class;
+            case Enum<?> constant -> constant.getDeclaringClass();
+            default -> value.getClass();
+        };
+    }
+
+    private static void requireCopyServes(Object collection, Slot slot) {
+        if (!slot.holds(arrivesAs(collection))) {
+            throw staysHome("a " + slot + ", where only a List, a Set or a Map would travel");
+        }
+        if (collection instanceof IdentityHashMap
+                || (collection instanceof SortedMap<?, ?> map && map.comparator() != null)
+                || (collection instanceof SortedSet<?> set && set.comparator() != null)) {
+            throw staysHome("a " + collection.getClass().getName() + " with its own way to compare keys");
+        }
+    }
+
+    private void writeClass(Class<?> type, Slot slot) throws IOException, ReflectiveOperationException {
+        if (!slot.permits(type)) {
+            throw staysHome("a " + type.getName() + " that is declared only as " + slot);
+        }
+        write(type, new Slot(Class.class));
     }
 
     private Portable.@Nullable StandIn standIn(Object value) {
@@ -129,21 +169,24 @@ final class DataWriter {
         return derivation;
     }
 
-    private void object(Object value) throws IOException, ReflectiveOperationException {
-        Class<?> type = value.getClass();
+    private void object(Object value, Slot slot) throws IOException, ReflectiveOperationException {
+        for (RecordComponent component : beginObject(value.getClass(), slot)) {
+            Method accessor = component.getAccessor();
+            accessor.setAccessible(true);
+            write(accessor.invoke(value), new Slot(component.getGenericType()));
+        }
+    }
+
+    private RecordComponent[] beginObject(Class<?> type, Slot slot) throws IOException, ReflectiveOperationException {
         requireShared(type);
         if (!type.isRecord() && !isBare(type)) {
             throw staysHome("a " + type.getTypeName() + ", which is neither a record nor a class without fields");
         }
         RecordComponent[] components = Objects.requireNonNullElse(type.getRecordComponents(), new RecordComponent[0]);
         tag(Tag.OBJECT);
-        write(type);
+        writeClass(type, slot);
         out.writeInt(components.length);
-        for (RecordComponent component : components) {
-            Method accessor = component.getAccessor();
-            accessor.setAccessible(true);
-            write(accessor.invoke(value));
-        }
+        return components;
     }
 
     private static void requireShared(Class<?> type) {
@@ -176,11 +219,30 @@ final class DataWriter {
                         && hasNoFields(type.getSuperclass()));
     }
 
-    private void items(Tag tag, Collection<?> items) throws IOException, ReflectiveOperationException {
+    private void items(Tag tag, Collection<?> items, Slot slot) throws IOException, ReflectiveOperationException {
         tag(tag).writeInt(items.size());
         for (Object item : items) {
-            write(item);
+            item(item, slot.argument(0));
         }
+    }
+
+    private void entries(Map<?, ?> map, Slot slot) throws IOException, ReflectiveOperationException {
+        tag(Tag.MAP).writeInt(map.size());
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+            item(entry.getKey(), slot.argument(0));
+            item(entry.getValue(), slot.argument(1));
+        }
+    }
+
+    private void item(@Nullable Object item, Slot slot) throws IOException, ReflectiveOperationException {
+        if (item == null) {
+            throw staysHome("a collection with a null in it");
+        }
+        write(item, slot);
+    }
+
+    private void text(Tag tag, String text) throws IOException {
+        bytes(tag, MemorySegment.ofArray(text.getBytes(UTF_8)));
     }
 
     private void bytes(Tag tag, MemorySegment memory) throws IOException {

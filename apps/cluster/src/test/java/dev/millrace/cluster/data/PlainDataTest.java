@@ -10,13 +10,16 @@ import dev.millrace.engine.expr.Expr;
 import dev.millrace.engine.graph.Step;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.DayOfWeek;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +94,23 @@ class PlainDataTest {
         assertThatThrownBy(() -> PlainData.write(new Holder(value -> value))).hasMessageContaining("a lambda");
         assertThatThrownBy(() -> PlainData.write(List.of(new StringBuilder())))
                 .hasMessageContaining("java.lang.StringBuilder");
+    }
+
+    record Box<T>(T content) {}
+
+    record Sorted(List<TreeMap<String, Long>> tables) {}
+
+    @Test
+    void whatWouldArriveChangedOrNotAtAllStaysHome() {
+        Map<String, Object> values = Map.of(
+                "its own way to compare keys", new Box<>(new TreeMap<String, Long>(String.CASE_INSENSITIVE_ORDER)),
+                "only a List, a Set or a Map", new Sorted(List.of(new TreeMap<>())),
+                "a null in it", new Box<>(Arrays.asList("a", null)),
+                "DayOfWeek that is declared only as T", new Box<>(DayOfWeek.MONDAY));
+        values.forEach((reason, value) -> assertThatThrownBy(() -> PlainData.write(value))
+                .hasMessageContainingAll("stays in the submitting process", reason));
+        Box<?> plain = new Box<>(new TreeMap<>(Map.of("a", new ArrayList<>(List.of(1L)))));
+        assertThat(PlainData.read(PlainData.write(plain), Box.class)).isEqualTo(plain);
     }
 
     @Test
