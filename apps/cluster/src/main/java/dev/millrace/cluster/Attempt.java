@@ -15,6 +15,7 @@ import dev.millrace.engine.runtime.Cuts;
 import dev.millrace.engine.runtime.Execution;
 import dev.millrace.engine.runtime.Recovery;
 import dev.millrace.engine.runtime.Summary;
+import dev.millrace.scheduler.Explanation;
 import dev.millrace.scheduler.Part;
 import dev.millrace.spi.Cluster;
 import java.io.IOException;
@@ -42,7 +43,6 @@ final class Attempt {
 
     private static final Duration SETTLING = Duration.ofSeconds(1);
 
-    final List<Part> parts;
     final Execution execution;
     final Optional<Checkpointer> checkpointer;
     final List<String> discarded = new ArrayList<>();
@@ -50,6 +50,7 @@ final class Attempt {
     private final Client client;
     private final Graph graph;
     private final Membership membership;
+    private final List<Part> parts;
     private final Deployment deployment;
     private final PartLinks links;
     private final Set<String> stateKeys = new HashSet<>();
@@ -57,6 +58,7 @@ final class Attempt {
     private @Nullable Instant joinedAt;
     private Set<String> held = Set.of();
     private boolean owesResults;
+    private @Nullable Explanation explanation;
 
     /** The caller holds the state directory's lock. */
     Attempt(Client client, Graph graph, Cluster.@Nullable Saving saving, BooleanSupplier cancelled)
@@ -72,17 +74,7 @@ final class Attempt {
             parts = client.place(graph, considered, from.entries().keySet());
             deployment = new Deployment(client, membership, parts, considered);
             try {
-                deployment.order(
-                        graph.derivations(),
-                        client.submitter.settings(),
-                        saving == null
-                                ? null
-                                : new Resume(
-                                        saving.directory().toAbsolutePath().toString(),
-                                        from.id(),
-                                        "",
-                                        saving.discardsMisfits()),
-                        false);
+                deployment.orderRun(graph.derivations(), saving, from.id());
                 Plan plan = client.planOwn(parts);
                 plan.notices().forEach(client::noticeOnce);
                 for (Ready ready : deployment.awaitReady(cancelled)) {
@@ -204,6 +196,13 @@ final class Attempt {
         considered = workers;
         joinedAt = null;
         return client.place(graph, workers, stateKeys).size() > parts.size();
+    }
+
+    synchronized Explanation explain() {
+        if (explanation == null) {
+            explanation = client.explain(graph, parts);
+        }
+        return explanation.with(progress());
     }
 
     /** The stages of the submitting process come first, and then each worker's. */

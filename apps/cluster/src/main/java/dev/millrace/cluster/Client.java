@@ -124,7 +124,7 @@ final class Client implements Cluster {
             throw new RunException("the plan cannot be explained, as one of its workers has gone");
         }
         try (Deployment deployment = new Deployment(this, own, parts, workers)) {
-            deployment.order(graph.derivations(), submitter.settings(), null, true);
+            deployment.orderAccounts(graph.derivations());
             Plan plan = planOwn(parts);
             PlanAccount here = PlanAccount.of(plan, submitter.devices(), NAME, PlanAccount.Detail.KERNELS);
             return Explanation.across(
@@ -147,17 +147,8 @@ final class Client implements Cluster {
         Map<String, Enrolment> workers = own.read(Records.WORKERS, Enrolment.class);
         StringBuilder text = new StringBuilder(
                 "the cluster at " + network.coordinators() + " has " + Messages.count(workers.size(), "worker") + "\n");
-        workers.forEach(
-                (name, worker) -> text.append(name + " at " + worker.host().machine()
-                        + (worker.isAvailable()
-                                ? ""
-                                : worker.isLeaving() ? ", leaving" : ", unusable as its version is " + worker.version())
-                        + "\n" + worker.host().describe()));
-        own.read(Records.RUNS, Placed.class)
-                .values()
-                .forEach(run -> text.append(Messages.quote(run.pipeline())
-                        + " runs on " + (run.workers().isEmpty() ? "no worker" : Messages.list(run.workers()))
-                        + (run.checkpoint() == 0 ? "" : "; its last checkpoint is " + run.checkpoint()) + "\n"));
+        workers.values().forEach(worker -> text.append(worker.describe()));
+        own.read(Records.RUNS, Placed.class).values().forEach(run -> text.append(run.describe()));
         return text.toString();
     }
 

@@ -12,6 +12,7 @@ import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.plan.Settings;
 import dev.millrace.engine.runtime.Peers;
 import dev.millrace.scheduler.Part;
+import dev.millrace.spi.Cluster;
 import dev.millrace.transport.links.LinkException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import java.util.SequencedMap;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +37,15 @@ final class Deployment implements Peers, AutoCloseable {
     private final class Remote {
         final String name;
         final Enrolment worker;
+        final Part part;
         final Line line;
         volatile @Nullable Ready ready;
         volatile @Nullable Status status;
         volatile @Nullable Trouble trouble;
 
-        Remote(Enrolment worker) {
+        Remote(Enrolment worker, Part part) {
             this.worker = worker;
+            this.part = part;
             name = worker.host().name();
             line = new Line(
                     membership.transport,
@@ -62,6 +66,11 @@ final class Deployment implements Peers, AutoCloseable {
             changes.signal();
         }
 
+        void order(Map<Step, Derivation> derivations, @Nullable Resume resume, boolean describes) {
+            line.say(PlainData.write(
+                    new Order(part, part.settings(settings), addresses, resume, describes), derivations));
+        }
+
         String key() {
             return Records.PARTS + worker.lease() + "/" + epoch;
         }
@@ -76,17 +85,33 @@ final class Deployment implements Peers, AutoCloseable {
                     || Optional.ofNullable(ready).map(Ready::account).isPresent();
         }
 
+        Optional<RuntimeException> complaint() {
+            return Optional.ofNullable(trouble).map(told -> told.from(name));
+        }
+
+        /** Its line has ended early, with no word on why. */
+        Optional<RuntimeException> loss() {
+            if (!line.hasEnded() || isDone() || trouble != null) {
+                return Optional.empty();
+            }
+            String why = line.failure()
+                    .map(failure -> ": " + Messages.reason(failure))
+                    .orElse("");
+            return Optional.of(new LinkException(name + " was lost" + why));
+        }
+
         boolean hasLapsed(Map<String, Enrolment> workers) {
             Enrolment now = workers.get(name);
             return now == null || !now.lease().equals(worker.lease());
         }
     }
 
-    final String epoch;
+    private final String epoch;
     private final Membership membership;
     private final Changes changes;
     private final Consumer<String> onNotice;
-    private final List<Part> parts;
+    private final Settings settings;
+    private final Part own;
     private final SequencedMap<String, String> addresses = new LinkedHashMap<>();
     private final List<Remote> remotes = new ArrayList<>();
     private final String pipeline;
@@ -94,34 +119,39 @@ final class Deployment implements Peers, AutoCloseable {
     /** The first part is the manager's own. */
     Deployment(Client client, Membership membership, List<Part> parts, Map<String, Enrolment> workers) {
         this.membership = membership;
-        this.parts = parts;
+        own = parts.getFirst();
         epoch = UUID.randomUUID().toString();
         changes = client.changes;
         onNotice = client::noticeOnce;
-        pipeline = Messages.shorten(parts.getFirst().graph().name(), 200);
+        settings = client.submitter.settings();
+        pipeline = Messages.shorten(own.graph().name(), 200);
         addresses.put(Client.NAME, membership.address());
         for (Part part : parts.subList(1, parts.size())) {
             Enrolment worker = requireNonNull(workers.get(part.host()));
             addresses.put(part.host(), worker.address());
-            remotes.add(new Remote(worker));
+            remotes.add(new Remote(worker, part));
             membership.write(remotes.getLast().key(), new Assignment(pipeline, membership.address()));
         }
     }
 
-    /** Sends each worker its part. With {@code resume}, whose part is ignored, they save their state. */
-    void order(Map<Step, Derivation> derivations, Settings settings, @Nullable Resume resume, boolean describes) {
-        for (int i = 0; i < remotes.size(); i++) {
-            Remote remote = remotes.get(i);
-            Part part = parts.get(i + 1);
-            Resume own = resume == null
+    /** Has each worker run its part. With {@code saving}, they resume from the checkpoint and save their state. */
+    void orderRun(Map<Step, Derivation> derivations, Cluster.@Nullable Saving saving, long checkpoint) {
+        for (Remote remote : remotes) {
+            Resume resume = saving == null
                     ? null
-                    : new Resume(resume.directory(), resume.checkpoint(), partName(remote), resume.discardsMisfits());
-            remote.line.say(
-                    PlainData.write(new Order(part, part.settings(settings), addresses, own, describes), derivations));
+                    : new Resume(
+                            saving.directory().toAbsolutePath().toString(),
+                            checkpoint,
+                            partName(remote),
+                            saving.discardsMisfits());
+            remote.order(derivations, resume, false);
         }
-        if (!describes) {
-            completed(resume == null ? 0 : resume.checkpoint());
-        }
+        completed(checkpoint);
+    }
+
+    /** Has each worker only plan its part, and give an account of that. */
+    void orderAccounts(Map<Step, Derivation> derivations) {
+        remotes.forEach(remote -> remote.order(derivations, null, true));
     }
 
     /** The epoch keeps a worker that comes back from writing over its successor's share. */
@@ -130,7 +160,7 @@ final class Deployment implements Peers, AutoCloseable {
     }
 
     PartLinks ownLinks() {
-        return new PartLinks(membership.transport, epoch, parts.getFirst(), addresses, changes::signal);
+        return new PartLinks(membership.transport, epoch, own, addresses, changes::signal);
     }
 
     List<String> workers() {
@@ -156,17 +186,11 @@ final class Deployment implements Peers, AutoCloseable {
 
     /** What has gone wrong, if anything. */
     Optional<RuntimeException> trouble() {
-        return cause().or(() -> remotes.stream()
-                        .flatMap(remote -> Stream.ofNullable(remote.trouble).map(trouble -> trouble.from(remote.name)))
-                        .findFirst())
-                .or(() -> remotes.stream()
-                        .filter(remote -> remote.line.hasEnded() && !remote.isDone() && remote.trouble == null)
-                        .findFirst()
-                        .map(remote -> new LinkException(remote.name + " was lost"
-                                + remote.line
-                                        .failure()
-                                        .map(failure -> ": " + Messages.reason(failure))
-                                        .orElse(""))));
+        return cause().or(() -> first(Remote::complaint)).or(() -> first(Remote::loss));
+    }
+
+    private Optional<RuntimeException> first(Function<Remote, Optional<RuntimeException>> trouble) {
+        return remotes.stream().map(trouble).flatMap(Optional::stream).findFirst();
     }
 
     /** Trouble that is not just a broken link, which any other trouble also brings about. */

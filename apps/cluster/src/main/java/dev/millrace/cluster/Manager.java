@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -45,7 +44,6 @@ final class Manager implements Job {
     private volatile boolean stopping;
     private volatile boolean cancelled;
     private int losses;
-    private Map<Attempt, Explanation> explained = Map.of();
 
     private Manager(Client client, Graph graph, Cluster.@Nullable Saving saving, Closeable lock)
             throws IOException, InterruptedException {
@@ -132,11 +130,12 @@ final class Manager implements Job {
     }
 
     private String whyNoFailover() {
-        return saving == null
-                ? "With --state and a directory that the workers share, the run would have gone on"
-                : attempt.canResume()
-                        ? "The run has been placed " + losses + " times without reaching a checkpoint"
-                        : "The run cannot go back to its checkpoint, as a source cannot replay its input";
+        if (saving == null) {
+            return "With --state and a directory that the workers share, the run would have gone on";
+        }
+        return attempt.canResume()
+                ? "The run has been placed " + losses + " times without reaching a checkpoint"
+                : "The run cannot go back to its checkpoint, as a source cannot replay its input";
     }
 
     /** Waits for the workers that the pipeline needs. Says false if the run was stopped meanwhile. */
@@ -227,11 +226,7 @@ final class Manager implements Job {
     }
 
     @Override
-    public synchronized Explanation explain() {
-        Attempt current = attempt;
-        if (!explained.containsKey(current)) {
-            explained = Map.of(current, client.explain(graph, current.parts));
-        }
-        return requireNonNull(explained.get(current)).with(current.progress());
+    public Explanation explain() {
+        return attempt.explain();
     }
 }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,11 +29,6 @@ record Network(Members coordinators, TransportSettings transport) {
 
     /** A little longer than the usual lease, which tells more exactly who has gone. */
     private static final Duration LINK_PATIENCE = Duration.ofSeconds(7);
-
-    Network {
-        coordinators.addresses().forEach(transport::requireReachable);
-        transport.requireReachable(transport.bind());
-    }
 
     static Network of(Access access, Consumer<Throwable> problems) {
         Path file = access.secretFile();
@@ -53,17 +49,20 @@ record Network(Members coordinators, TransportSettings transport) {
         TransportSettings open =
                 TransportSettings.loopback().withTimeout(LINK_PATIENCE).reportingTo(problems);
         TransportSettings settings = secret.map(open::sealedWith).orElse(open);
+        coordinators.addresses().forEach(address -> requireReachable(settings, address));
+        String bind = Objects.requireNonNullElseGet(access.bind(), () -> routeTo(coordinators));
+        TransportSettings bound = settings.boundTo(bind.matches(".*:\\d+") ? bind : bind + ":0");
+        requireReachable(bound, bound.bind());
+        Path driver = access.driver();
+        return new Network(coordinators, driver == null ? bound : bound.withExternalDriver(driver));
+    }
+
+    private static void requireReachable(TransportSettings settings, InetSocketAddress address) {
         try {
-            coordinators.addresses().forEach(settings::requireReachable);
-            String bind = Objects.requireNonNullElseGet(access.bind(), () -> routeTo(coordinators));
-            TransportSettings bound = settings.boundTo(bind.matches(".*:\\d+") ? bind : bind + ":0");
-            Path driver = access.driver();
-            return new Network(coordinators, driver == null ? bound : bound.withExternalDriver(driver));
-        } catch (PipelineException problem) {
-            throw secret.isEmpty() && Messages.reason(problem).endsWith("secret")
-                    ? new PipelineException(Messages.reason(problem)
-                            + "; give every process the same one, with --secret-file or in " + SECRET_VARIABLE)
-                    : problem;
+            settings.requireReachable(address);
+        } catch (PipelineException noSecret) {
+            throw new PipelineException(Messages.reason(noSecret)
+                    + "; give every process the same one, with --secret-file or in " + SECRET_VARIABLE);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.millrace.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.engine.error.Messages;
 import dev.millrace.scheduler.Host;
 import java.util.List;
 import java.util.Objects;
@@ -27,11 +28,21 @@ final class Records {
         boolean isAvailable() {
             return !isLeaving && (version.equals(VERSION) || version.isEmpty() || VERSION.isEmpty());
         }
+
+        String describe() {
+            String standing = isLeaving ? ", leaving" : ", unusable as its version is " + version;
+            return host.name() + " at " + host.machine() + (isAvailable() ? "" : standing) + "\n" + host.describe();
+        }
     }
 
     /** A part of a run, under {@code parts/LEASE/EPOCH}. A worker runs it for just as long as this lasts. */
     record Assignment(String pipeline, String client) {}
 
     /** A placement of a run, under {@code runs/EPOCH}. Its checkpoint is zero until one is complete. */
-    record Placed(String pipeline, List<String> workers, long checkpoint) {}
+    record Placed(String pipeline, List<String> workers, long checkpoint) {
+        String describe() {
+            return Messages.quote(pipeline) + " runs on " + (workers.isEmpty() ? "no worker" : Messages.list(workers))
+                    + (checkpoint == 0 ? "" : "; its last checkpoint is " + checkpoint) + "\n";
+        }
+    }
 }

@@ -60,11 +60,11 @@ final class Talk {
         }
 
         static Trouble of(Throwable failure) {
-            return new Trouble(
-                    isCutOff(failure)
-                            ? Kind.CUT_OFF
-                            : failure instanceof PipelineException ? Kind.REFUSED : Kind.FAILED,
-                    Messages.reason(failure));
+            String text = Messages.reason(failure);
+            if (isCutOff(failure)) {
+                return new Trouble(Kind.CUT_OFF, text);
+            }
+            return new Trouble(failure instanceof PipelineException ? Kind.REFUSED : Kind.FAILED, text);
         }
 
         RuntimeException from(String worker) {

@@ -83,7 +83,7 @@ public final class Driver implements AutoCloseable {
     }
 
     /** Spins briefly, and then sleeps for twice as long each time, up to 4 ms. */
-    public static IdleStrategy idleStrategy() {
+    private static IdleStrategy idleStrategy() {
         return new BackoffIdleStrategy(10, 20, TimeUnit.MICROSECONDS.toNanos(16), TimeUnit.MILLISECONDS.toNanos(4));
     }
 

@@ -57,8 +57,10 @@ record Head(Kind kind, long value, int rows, int noteBytes, long textBytes) {
     /** The credit that the signal takes: about the memory that it needs at the receiver. */
     long cost(Schema schema) {
         double bytes = (double) OVERHEAD_BYTES + noteBytes + textBytes + (kind == Kind.LISTED_BATCH ? 8.0 * rows : 0);
-        for (int column = 0; isBatch() && column < schema.size(); column++) {
-            bytes += OVERHEAD_BYTES + (double) rows * schema.type(column).bytes();
+        if (isBatch()) {
+            for (int column = 0; column < schema.size(); column++) {
+                bytes += OVERHEAD_BYTES + (double) rows * schema.type(column).bytes();
+            }
         }
         if (bytes > LARGEST_BATCH) {
             throw new LinkException("a batch of " + rows + " rows is impossibly large");

@@ -105,7 +105,10 @@ final class Incoming {
     private void findStrings(MemorySegment strings) {
         long offset = 0;
         for (Column column : columns) {
-            for (int row = 0; column.type().element() == DType.STRING && row < head.rows(); row++) {
+            if (column.type().element() != DType.STRING) {
+                continue;
+            }
+            for (int row = 0; row < head.rows(); row++) {
                 long room = head.textBytes() - offset - Integer.BYTES;
                 int length = room < 0 ? -1 : strings.get(JAVA_INT_UNALIGNED, offset);
                 if (length < 0 || length > room) {

@@ -40,7 +40,6 @@ public final class LinkSender implements CoreSubscriber<Signal>, Disposable {
     private volatile boolean ended;
     private volatile boolean disposed;
     private final AtomicLong sentRows = new AtomicLong();
-    private final AtomicLong sentBytes = new AtomicLong();
 
     LinkSender(LinkTerms link, Crew crew) {
         this.link = link;
@@ -59,11 +58,6 @@ public final class LinkSender implements CoreSubscriber<Signal>, Disposable {
     /** The rows that have been sent. */
     public long rows() {
         return sentRows.get();
-    }
-
-    /** The credit that has been used. */
-    public long bytes() {
-        return sentBytes.get();
     }
 
     /** Abandons the link: upstream is cancelled, and the receiver fails, as its stream is not whole. */
@@ -141,6 +135,7 @@ public final class LinkSender implements CoreSubscriber<Signal>, Disposable {
 
         private @Nullable Outgoing current;
         private long limitBytes;
+        private long sentBytes;
         private boolean attached;
         private boolean started;
         private boolean finished;
@@ -168,9 +163,15 @@ public final class LinkSender implements CoreSubscriber<Signal>, Disposable {
         }
 
         private boolean sendFrame(FrameWriter writer) {
-            current = current == null && !finished ? queue.poll() : current;
+            if (current == null && !finished) {
+                current = queue.poll();
+            }
             Outgoing signal = current;
-            if (signal == null || !(started ? writer.writeChunk(signal.payload()) : start(signal.head(), writer))) {
+            if (signal == null) {
+                return false;
+            }
+            boolean sent = started ? writer.writeChunk(signal.payload()) : start(signal.head(), writer);
+            if (!sent) {
                 return false;
             }
             started = signal.payload().remaining() > 0;
@@ -188,9 +189,9 @@ public final class LinkSender implements CoreSubscriber<Signal>, Disposable {
 
         /** The first credit shows that there is a receiver. */
         private boolean start(Head head, FrameWriter writer) {
-            boolean sent = limitBytes > (head.isLast() ? 0 : sentBytes.get()) && writer.write(head.encode(scratch));
+            boolean sent = limitBytes > (head.isLast() ? 0 : sentBytes) && writer.write(head.encode(scratch));
             if (sent) {
-                sentBytes.addAndGet(head.cost(link.schema()));
+                sentBytes += head.cost(link.schema());
             }
             return sent;
         }

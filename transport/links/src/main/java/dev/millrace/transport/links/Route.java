@@ -50,7 +50,8 @@ record Route(Path driver, String channel, int stream, long sharedBytes) {
             boolean ipc = peer.driver().isPresent()
                     && isLocal(peer)
                     && Driver.isRunning(peer.driver().get());
-            int term = !carriesData ? REPLY_TERM_BYTES : ipc ? IPC_TERM_BYTES : UDP_TERM_BYTES;
+            int dataTerm = ipc ? IPC_TERM_BYTES : UDP_TERM_BYTES;
+            int term = carriesData ? dataTerm : REPLY_TERM_BYTES;
             ChannelUriStringBuilder channel =
                     new ChannelUriStringBuilder().termLength(term).sparse(false);
             if (ipc) {

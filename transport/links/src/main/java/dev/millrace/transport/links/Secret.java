@@ -59,7 +59,7 @@ public final class Secret {
     }
 
     /** 32 bytes that only a holder of the secret can compute: a key, or the answer to a challenge. */
-    public byte[] derive(String purpose, byte[] salt) {
+    byte[] derive(String purpose, byte[] salt) {
         try {
             return KDF.getInstance("HKDF-SHA256")
                     .deriveData(HKDFParameterSpec.ofExtract()

@@ -31,7 +31,7 @@ import reactor.core.publisher.Flux;
  * slow holds up only its own link.
  */
 public final class Transport implements AutoCloseable {
-    public static final long DEFAULT_CREDIT_BYTES = 4 << 20;
+    private static final long DEFAULT_CREDIT_BYTES = 4 << 20;
 
     private static final long BUSY_NS = TimeUnit.MICROSECONDS.toNanos(200);
     private static final long LONGEST_SLEEP_NS = TimeUnit.MILLISECONDS.toNanos(20);

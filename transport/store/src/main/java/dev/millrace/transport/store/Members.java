@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The addresses of a store's servers. Each also uses the UDP port {@value #LOG_PORT_OFFSET} above its own, unless it is alone. */
 public record Members(List<InetSocketAddress> addresses) {
@@ -36,7 +37,7 @@ public record Members(List<InetSocketAddress> addresses) {
 
     private static InetSocketAddress parseOne(String text) {
         Matcher parts = SYNTAX.matcher(text.strip());
-        int port = !parts.matches() ? 0 : parts.group(2) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(2));
+        int port = parts.matches() ? portOf(parts.group(2)) : 0;
         if (port < 1 || port > LAST_PORT) {
             throw new PipelineException(Messages.quote(text) + " is not an address such as 127.0.0.1:" + DEFAULT_PORT);
         }
@@ -45,6 +46,10 @@ public record Members(List<InetSocketAddress> addresses) {
             throw new PipelineException(Messages.quote(text) + " does not name a host that can be reached");
         }
         return address;
+    }
+
+    private static int portOf(@Nullable String digits) {
+        return digits == null ? DEFAULT_PORT : Integer.parseInt(digits);
     }
 
     /** A host and port as Aeron spells them. */

@@ -176,7 +176,9 @@ public final class StoreSession implements AutoCloseable {
                     keptAliveNs = nowNs;
                     cluster.sendKeepAlive();
                 }
-                LockSupport.parkNanos(work > 0 ? 0 : outbox.isEmpty() ? IDLE_PARK_NS : BUSY_PARK_NS);
+                if (work == 0) {
+                    LockSupport.parkNanos(outbox.isEmpty() ? IDLE_PARK_NS : BUSY_PARK_NS);
+                }
             }
         } catch (RuntimeException problem) {
             end = new RunException(Messages.reason(problem), problem);
