@@ -88,7 +88,9 @@ public final class Importer {
                 !node.getOpType().equals("If") && operation.inputs().stream().allMatch(Node::isConstant);
         for (int i = 0; i < node.getOutputCount(); i++) {
             Optional<Node> result = i < results.size() ? Optional.of(results.get(i)) : Optional.empty();
-            values.put(node.getOutput(i), constant ? result.map(Constants::fold) : result);
+            // Two branches may use one name.
+unreadWeights.remove(node.getOutput(i));
+values.put(node.getOutput(i), constant ? result.map(Constants::fold) : result);
             producers.put(node.getOutput(i), operation);
         }
     }
