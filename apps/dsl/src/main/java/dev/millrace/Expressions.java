@@ -258,6 +258,10 @@ public final class Expressions {
         return Expr.call("hann", lit((long) n));
     }
 
+    public static Expr arange(int n) {
+        return Expr.call("arange", lit((long) n));
+    }
+
     public static Expr convolve(Expr x, Expr taps) {
         return Expr.call("convolve", x, taps);
     }

@@ -59,6 +59,18 @@ public final class Flow {
         return fullSchema().visible();
     }
 
+    /** The rate in the header of the WAV files that these rows come from, in Hz. */
+    public int headerRate() {
+        double[] rates = pipeline.sourcesOf(position).stream()
+                .flatMapToDouble(source -> source.sampleRate().stream())
+                .distinct()
+                .toArray();
+        if (rates.length != 1) {
+            throw new PipelineException("the header's rate needs rows from WAV files of one rate; give the rate in Hz");
+        }
+        return (int) rates[0];
+    }
+
     /** With the hidden columns. */
     Schema fullSchema() {
         return pipeline.vertex(position).schema();

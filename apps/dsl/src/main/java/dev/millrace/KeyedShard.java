@@ -1,5 +1,6 @@
 package dev.millrace;
 
+import java.util.stream.Stream;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
@@ -90,19 +91,42 @@ final class KeyedShard<I, S, O> implements Shard, KeyedFunction.Key<S, O> {
                 ? watermark
                 : sorter == null ? 0 : Longs.get(current.batch().column(timeColumn), current.next());
         key = timers.poll(Timestamps.plus(rowTime, -1));
-        if (key >= 0) {
-            now = timers.time(key);
-            arrival = timers.tie(key) | AFTER_ROWS;
-            cancelTimer();
-            function.onTimer(this);
-        } else if (hasRow) {
-            key = keyOfRow[current.next()];
-            now = rowTime;
-            arrival = Longs.get(Shard.arrivals(current.batch()), current.next());
-            function.onRow(reader.read(current.batch(), current.next()), this);
-            current.skip(1);
+        try {
+            if (key >= 0) {
+                fireTimer();
+            } else if (hasRow) {
+                takeRow(rowTime);
+            }
+        } catch (RunException explained) {
+            throw explained;
+        } catch (RuntimeException thrown) {
+            throw new RunException(thrown + lineOf(thrown), thrown);
         }
         return key >= 0;
+    }
+
+    private void fireTimer() {
+        now = timers.time(key);
+        arrival = timers.tie(key) | AFTER_ROWS;
+        cancelTimer();
+        function.onTimer(this);
+    }
+
+    private void takeRow(long time) {
+        key = keyOfRow[current.next()];
+        now = time;
+        arrival = Longs.get(Shard.arrivals(current.batch()), current.next());
+        function.onRow(reader.read(current.batch(), current.next()), this);
+        current.skip(1);
+    }
+
+    /** The step's label names the line that added it, and the fault lies within the function. */
+    private String lineOf(Throwable thrown) {
+        return Stream.of(thrown.getStackTrace())
+                .filter(frame -> frame.getClassName().equals(function.getClass().getName()))
+                .findFirst()
+                .map(frame -> ", at " + frame.getFileName() + ":" + frame.getLineNumber())
+                .orElse("");
     }
 
     private void begin(Batch rows) {

@@ -31,9 +31,10 @@ record KeyedStep<I, S, O>(
             throw new PipelineException("the rows, the state and the results of a keyed step must each be a record");
         }
         input.indexesOf(new RowReader<>(rows, input).columns());
+        columnsOf(state);
         Schema output = input.select(keys);
         for (Map.Entry<String, Type> column :
-                new RowWriter<>(results, Schema.empty()).schema().toMap().entrySet()) {
+                columnsOf(results).toMap().entrySet()) {
             if (output.has(column.getKey())) {
                 throw new PipelineException("the key " + Messages.quote(column.getKey())
                         + " is added to each result, so " + results.getSimpleName() + " must not have it too");
@@ -41,6 +42,14 @@ record KeyedStep<I, S, O>(
             output = output.with(column.getKey(), column.getValue());
         }
         return input.isTimed() ? output.with(Schema.TIME, input.type(Schema.TIME)) : output;
+    }
+
+    private static Schema columnsOf(Class<?> record) {
+        try {
+            return new RowWriter<>(record, Schema.empty()).schema();
+        } catch (PipelineException problem) {
+            throw new PipelineException("in " + record.getSimpleName() + ": " + problem.getMessage(), problem);
+        }
     }
 
     @Override
@@ -56,7 +65,7 @@ record KeyedStep<I, S, O>(
     @Override
     public String stateLayout(List<Schema> inputs) {
         return "a keyed function of " + inputs.getFirst().layout() + " by " + keys + " with the state "
-                + new RowWriter<>(state, Schema.empty()).schema().layout();
+                + columnsOf(state).layout();
     }
 
     @Override

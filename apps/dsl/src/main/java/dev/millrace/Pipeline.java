@@ -1,5 +1,7 @@
 package dev.millrace;
 
+import java.util.BitSet;
+import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.batch.BadRow;
 import dev.millrace.engine.batch.StepLabel;
 import dev.millrace.engine.data.Schema;
@@ -172,6 +174,19 @@ public final class Pipeline {
 
     Vertex vertex(int position) {
         return vertices.get(position);
+    }
+
+    /** The sources whose rows reach a vertex. */
+    List<SourceStep> sourcesOf(int position) {
+        List<SourceStep> sources = new ArrayList<>();
+        BitSet upstream = new BitSet();
+        for (int at = position; at >= 0; at = upstream.previousSetBit(at - 1)) {
+            vertices.get(at).inputs().forEach(upstream::set);
+            if (vertices.get(at).step() instanceof SourceStep source) {
+                sources.add(source);
+            }
+        }
+        return sources;
     }
 
     Flow add(String kind, Supplier<Step> step, List<Flow> inputs) {

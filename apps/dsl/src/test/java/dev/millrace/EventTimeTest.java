@@ -287,6 +287,23 @@ class EventTimeTest {
     }
 
     @Test
+    void aKeyedFunctionsMistakesAreLocated() {
+        record Listed(List<String> seen) {}
+        class Careless<S> implements KeyedFunction<Nothing, S, Second> {
+            @Override
+            public void onRow(Nothing row, Key<S, Second> key) {
+                key.update(key.state().orElseThrow());
+            }
+        }
+        assertThatThrownBy(() ->
+                        seconds(1).process(List.of(), Nothing.class, Listed.class, Second.class, new Careless<>()))
+                .hasMessageContaining("step 'process': in Listed: 'seen' is a List");
+        assertThatThrownBy(() -> rows(
+                        seconds(1).process(List.of(), Nothing.class, Nothing.class, Second.class, new Careless<>())))
+                .hasMessageContaining("No value present, at EventTimeTest.java:");
+    }
+
+    @Test
     void anUnmatchedIntegerNeedsAFill() {
         Flow left = seconds(2);
         Flow right = left.filter("i > 0").map("v", "i * 1.5").select("i", "v");

@@ -1,5 +1,11 @@
 package dev.millrace;
 
+import java.nio.file.Files;
+import org.junit.jupiter.api.io.TempDir;
+import dev.millrace.yaml.PipelineFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -39,6 +45,18 @@ class ResampleTest {
                         },
                         within(1e-11));
         assertThat(got).extracting(Sample::key).containsOnly(4L);
+    }
+
+    @Test
+    void takesTheOldRateFromAWavHeader(@TempDir Path folder) throws IOException {
+        Path sound = Files.write(folder.resolve("in.wav"), BinaryFilesTest.wav(1, 1, 2, 8, "0080004000800040"));
+        Flow samples = Pipeline.named("sound").read(Sources.file(sound).rateFromHeader());
+        Path steps = Files.writeString(
+                folder.resolve("steps.yaml"), "steps: [{resample: {column: sample, up: 24000, down: header}}]");
+        assertThat(samples.headerRate()).isEqualTo(8000);
+        assertThat(Engines.rows(PipelineFile.include(samples, steps, Map.of()))).hasSize(12);
+        assertThatThrownBy(() -> PipelineFile.include(Engines.count(1), steps, Map.of()))
+                .hasMessageContainingAll("steps.yaml:1", "needs rows from WAV files");
     }
 
     @ParameterizedTest

@@ -130,7 +130,9 @@ final class StepKinds implements RecipeProvider.Site {
             case "rolling" -> input.apply(new RollingRecipe(named(), Computed.read(named(), this)));
             case "join" -> input.apply(new JoinRecipe(named()), others);
             case "lookup" -> input.lookup(lookup());
-            case "resample" -> input.apply(new ResampleRecipe(named()));
+            case "resample" ->
+                input.apply(new ResampleRecipe(
+                        named().text("down", "").equals("header") ? named().with("down", input.headerRate()) : named()));
             case "explode" -> {
                 Options options = options("column");
                 options.allow("column", "index");

@@ -79,6 +79,13 @@ class PipelineFileTest {
             Thread.currentThread().setContextClassLoader(loader);
             assertThat(Engines.rows(PipelineFile.includeResource(Engines.count(1), "jobs/add.yaml", Map.of())))
                     .containsExactly("[0, 1, 2]");
+            write("jobs/all.yaml", "params: {out: x}~steps: [{read: {generate: {rows: 2}}}, {include: add.yaml}, {write: '${out}'}]");
+            Path out = folder.resolve("out.jsonl");
+            try (Millrace engine = Millrace.start()) {
+                engine.run(PipelineFile.loadResource("jobs/all.yaml", Map.of("out", out.toString())))
+                        .await();
+            }
+            assertThat(out).hasContent("{\"i\":[0,1,2]}\n{\"i\":[1,2,3]}");
         } finally {
             Thread.currentThread().setContextClassLoader(own);
         }

@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 
 /** Wording that many errors share. */
 public final class Messages {
-    private static final int MOST_LISTED = 32;
+    private static final int MOST_LISTED = 100;
     private static final int LONGEST_NAME = 80;
 
     private Messages() {}
@@ -52,6 +52,11 @@ public final class Messages {
     public static String shorten(String text, int length) {
         String cut = text.length() > length ? text.substring(0, length) + "..." : text;
         return cut.replaceAll("\\p{Cc}", " ");
+    }
+
+        /** Follows the complaint about a string column, which one stray cell makes of a column of numbers. */
+    public static String ifMeantAsNumbers() {
+        return "; if the column should hold numbers, give its type in the source's schema, and the cell at fault will be named";
     }
 
     public static String count(long count, String noun) {

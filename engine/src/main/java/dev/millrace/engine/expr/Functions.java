@@ -41,6 +41,7 @@ final class Functions {
         define("x y", false, Products::matmul, "@");
         define("x taps", false, Products::convolve, "convolve");
         define("n", false, SignalFunctions::hann, "hann");
+        define("n", false, SignalFunctions::arange, "arange");
         define("x", false, SignalFunctions::alongLastAxis, "softmax cumsum");
         define("x n?", false, SignalFunctions::spectrum, "rfft power_spectrum");
         define("x", false, SignalFunctions::envelope, "envelope");

@@ -1,5 +1,6 @@
 package dev.millrace.engine.expr;
 
+import dev.millrace.engine.error.Messages;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
@@ -18,8 +19,13 @@ final class Promotion {
 
     /** The type that can hold all the values. */
     static DType common(List<Value> values) {
+                if (values.stream().anyMatch(value -> value.element().isNumeric())
+                && values.stream().anyMatch(Promotion::isStringColumn)) {
+            throw new PipelineException("cannot mix a string with a number" + Messages.ifMeantAsNumbers());
+        }
         DType strong = null;
         DType weak = null;
+
         for (Value value : values) {
             if (value.weak()) {
                 weak = weak == null ? value.element() : join(weak, value.element());
@@ -85,12 +91,16 @@ final class Promotion {
         for (Value value : values) {
             if (!value.element().isNumeric()) {
                 throw new PipelineException("needs numbers, not a " + value.element()
-                        + (value.element() == DType.STRING && !value.weak()
-                                ? "; if the column should hold numbers, give its type in the source's schema, and the cell at fault will be named"
+                        + (isStringColumn(value)
+                                ? Messages.ifMeantAsNumbers()
                                 : ""));
             }
         }
         return common(values);
+    }
+
+    private static boolean isStringColumn(Value value) {
+        return value.element() == DType.STRING && !value.weak();
     }
 
     private static boolean fits(Value value, DType type) {

@@ -22,6 +22,10 @@ final class SignalFunctions {
                 Type.of(DType.F32, n), i -> n == 1 ? 1 : 0.5 - 0.5 * Math.cos(2 * Math.PI * i / n)));
     }
 
+    static Node arange(Args args) {
+        return Node.constant(Tensor.ofLongs(Type.of(DType.I64, length(args)), i -> i));
+    }
+
     private static int length(Args args) {
         int n = args.integer("n", 0);
         if (n < 1 || n > LONGEST_WINDOW) {

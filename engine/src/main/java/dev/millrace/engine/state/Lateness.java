@@ -54,7 +54,7 @@ public record Lateness(String column, OptionalLong delayNs, OptionalLong aheadNs
     public void check(Extent extent) {
         if (extent != Extent.FINITE && delayNs.isEmpty()) {
             throw new PipelineException(
-                    "a stream that may not end needs 'delay': how far behind the latest row another may come, such as 0s or 5s");
+                    "a stream that may not end needs 'delay': how far behind the latest row another may come, such as 0s or 5s; in Java, give it to time(column, delay), or call finite() on a source that ends");
         }
     }
 

@@ -67,6 +67,7 @@ class ExpressionTest {
         round([0.5, 1.5, 2.5, -0.5])     | f64[4] [0.0, 2.0, 2.0, -0.0]
         floor(log10([1000.0, 1e15]))     | f64[2] [3.0, 15.0]
         sum(x > 0)                       | i64 3
+        sum(x * arange(4)) / sum(x)      | f32 2.2
         mean(u)                          | f64 200.5
         var(m, axis=1, ddof=1)           | f64[2] [1.0, 1.0]
         argmax([1, nan, 9])              | i64 1
@@ -128,6 +129,7 @@ class ExpressionTest {
         m @ m                | f64[2,3] by f64[2,3]
         n > 0 & n < 3        | did you mean 'and'?
         `site name` * 2      | needs numbers
+        `site name` > 9      | give its type in the source's schema
         t > 'yesterday'      | not an ISO 8601 time
         n and true           | needs a bool
         n + None             | in '+': None is not a value

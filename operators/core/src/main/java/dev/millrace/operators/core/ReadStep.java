@@ -1,5 +1,6 @@
 package dev.millrace.operators.core;
 
+import java.util.OptionalDouble;
 import dev.millrace.engine.checkpoint.StateReader;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Schema;
@@ -45,6 +46,11 @@ public record ReadStep(SourceStep source, Optional<Duration> idleAfter, Optional
     @Override
     public List<Path> files() {
         return source.files();
+    }
+
+    @Override
+    public OptionalDouble sampleRate() {
+        return source.sampleRate();
     }
 
     @Override
