@@ -1,6 +1,5 @@
 package dev.millrace;
 
-import java.util.stream.Stream;
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
@@ -17,6 +16,7 @@ import dev.millrace.operators.core.keyed.Sweeps;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a user's {@link KeyedFunction} for rows and timers in time order, with each key's state off the heap. */

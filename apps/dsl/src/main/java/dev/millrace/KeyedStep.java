@@ -33,8 +33,7 @@ record KeyedStep<I, S, O>(
         input.indexesOf(new RowReader<>(rows, input).columns());
         columnsOf(state);
         Schema output = input.select(keys);
-        for (Map.Entry<String, Type> column :
-                columnsOf(results).toMap().entrySet()) {
+        for (Map.Entry<String, Type> column : columnsOf(results).toMap().entrySet()) {
             if (output.has(column.getKey())) {
                 throw new PipelineException("the key " + Messages.quote(column.getKey())
                         + " is added to each result, so " + results.getSimpleName() + " must not have it too");

@@ -1,7 +1,5 @@
 package dev.millrace;
 
-import java.util.BitSet;
-import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.batch.BadRow;
 import dev.millrace.engine.batch.StepLabel;
 import dev.millrace.engine.data.Schema;
@@ -13,6 +11,7 @@ import dev.millrace.engine.graph.Derivation;
 import dev.millrace.engine.graph.Graph;
 import dev.millrace.engine.graph.Recipe;
 import dev.millrace.engine.graph.RejectSink;
+import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.Vertex;
 import dev.millrace.operators.files.RejectFile;
@@ -22,6 +21,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

@@ -1,20 +1,20 @@
 package dev.millrace;
 
-import java.nio.file.Files;
-import org.junit.jupiter.api.io.TempDir;
-import dev.millrace.yaml.PipelineFile;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.millrace.engine.error.PipelineException;
+import dev.millrace.yaml.PipelineFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

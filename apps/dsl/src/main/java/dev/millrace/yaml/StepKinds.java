@@ -132,7 +132,9 @@ final class StepKinds implements RecipeProvider.Site {
             case "lookup" -> input.lookup(lookup());
             case "resample" ->
                 input.apply(new ResampleRecipe(
-                        named().text("down", "").equals("header") ? named().with("down", input.headerRate()) : named()));
+                        named().text("down", "").equals("header")
+                                ? named().with("down", input.headerRate())
+                                : named()));
             case "explode" -> {
                 Options options = options("column");
                 options.allow("column", "index");

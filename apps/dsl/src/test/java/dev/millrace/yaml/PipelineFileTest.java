@@ -79,7 +79,9 @@ class PipelineFileTest {
             Thread.currentThread().setContextClassLoader(loader);
             assertThat(Engines.rows(PipelineFile.includeResource(Engines.count(1), "jobs/add.yaml", Map.of())))
                     .containsExactly("[0, 1, 2]");
-            write("jobs/all.yaml", "params: {out: x}~steps: [{read: {generate: {rows: 2}}}, {include: add.yaml}, {write: '${out}'}]");
+            write(
+                    "jobs/all.yaml",
+                    "params: {out: x}~steps: [{read: {generate: {rows: 2}}}, {include: add.yaml}, {write: '${out}'}]");
             Path out = folder.resolve("out.jsonl");
             try (Millrace engine = Millrace.start()) {
                 engine.run(PipelineFile.loadResource("jobs/all.yaml", Map.of("out", out.toString())))

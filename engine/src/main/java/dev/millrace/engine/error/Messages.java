@@ -54,7 +54,7 @@ public final class Messages {
         return cut.replaceAll("\\p{Cc}", " ");
     }
 
-        /** Follows the complaint about a string column, which one stray cell makes of a column of numbers. */
+    /** Follows the complaint about a string column, which one stray cell makes of a column of numbers. */
     public static String ifMeantAsNumbers() {
         return "; if the column should hold numbers, give its type in the source's schema, and the cell at fault will be named";
     }

@@ -1,11 +1,11 @@
 package dev.millrace.engine.expr;
 
-import dev.millrace.engine.error.Messages;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Timestamps;
+import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.ir.Node;
 import java.time.ZoneOffset;
@@ -19,7 +19,7 @@ final class Promotion {
 
     /** The type that can hold all the values. */
     static DType common(List<Value> values) {
-                if (values.stream().anyMatch(value -> value.element().isNumeric())
+        if (values.stream().anyMatch(value -> value.element().isNumeric())
                 && values.stream().anyMatch(Promotion::isStringColumn)) {
             throw new PipelineException("cannot mix a string with a number" + Messages.ifMeantAsNumbers());
         }
@@ -91,9 +91,7 @@ final class Promotion {
         for (Value value : values) {
             if (!value.element().isNumeric()) {
                 throw new PipelineException("needs numbers, not a " + value.element()
-                        + (isStringColumn(value)
-                                ? Messages.ifMeantAsNumbers()
-                                : ""));
+                        + (isStringColumn(value) ? Messages.ifMeantAsNumbers() : ""));
             }
         }
         return common(values);

@@ -12,7 +12,6 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.ir.Arithmetic;
 import dev.millrace.engine.ir.Fn;
-import dev.millrace.transport.links.Address;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Label;
 import java.lang.classfile.Opcode;

@@ -1,6 +1,5 @@
 package dev.millrace.operators.core;
 
-import java.util.OptionalDouble;
 import dev.millrace.engine.checkpoint.StateReader;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Schema;
@@ -13,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** A source, with the settings of {@code read} that the runtime carries out for any source. */
 public record ReadStep(SourceStep source, Optional<Duration> idleAfter, Optional<String> index) implements SourceStep {

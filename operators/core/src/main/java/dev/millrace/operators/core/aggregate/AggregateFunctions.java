@@ -1,9 +1,9 @@
 package dev.millrace.operators.core.aggregate;
 
-import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
+import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.expr.Expr;
 import java.util.ArrayList;
@@ -36,7 +36,8 @@ record AggregateFunctions(Measures measures, Map<String, Tensor> constants, bool
         if (!type.isNumeric()
                 && !List.of("count", "first", "last", "lag").contains(name)
                 && !(type == DType.TIMESTAMP && name.matches("min|max"))) {
-            throw new PipelineException(name + " does not take a " + type + (type == DType.STRING ? Messages.ifMeantAsNumbers() : ""));
+            throw new PipelineException(
+                    name + " does not take a " + type + (type == DType.STRING ? Messages.ifMeantAsNumbers() : ""));
         }
         return switch (name) {
             case "count" -> read(measures.of(name, x, folded(new Folds.Count(encoding))), DType.I64, List::getFirst);

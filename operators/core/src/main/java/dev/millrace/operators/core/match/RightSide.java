@@ -37,7 +37,8 @@ public final class RightSide {
                     && !(left.type(key).element().isInteger()
                             && right.type(key).element().isInteger())) {
                 throw new PipelineException("the key " + Messages.quote(key) + " is " + left.type(key)
-                        + " on the left, but " + right.type(key) + " on the right; give both one type in the schemas of their sources");
+                        + " on the left, but " + right.type(key)
+                        + " on the right; give both one type in the schemas of their sources");
             }
         }
         right.visible().names().stream()

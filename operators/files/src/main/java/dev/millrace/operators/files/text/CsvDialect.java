@@ -74,7 +74,8 @@ record CsvDialect(Charset charset, int skippedLines, String delimiter, boolean p
             return List.of(delimiter(options));
         }
         String firstLine = head.lines().findFirst().orElse("");
-        boolean isTabbed = fallback.equals("\t") && (head.contains("\t") || DELIMITERS.stream().noneMatch(firstLine::contains));
+        boolean isTabbed = fallback.equals("\t")
+                && (head.contains("\t") || DELIMITERS.stream().noneMatch(firstLine::contains));
         return isTabbed ? List.of(fallback) : DELIMITERS;
     }
 

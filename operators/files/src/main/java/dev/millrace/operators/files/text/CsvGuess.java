@@ -1,10 +1,10 @@
 package dev.millrace.operators.files.text;
 
-import java.util.List;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.error.PipelineException;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 
 /** What the cells of one CSV column could all be. */
@@ -13,7 +13,7 @@ final class CsvGuess {
 
     private static final List<String> TOTALS = List.of("total", "totals", "grand total", "subtotal", "sum");
 
-private final Numbers numbers;
+    private final Numbers numbers;
     private final boolean declared;
 
     /** The widest kind so far under each decimal mark. */
@@ -43,7 +43,9 @@ private final Numbers numbers;
             return;
         }
         // A spreadsheet's sums must not pass for data. Their label leaves the column as it is, and so makes a bad row.
-        if (anyValue && (times || withPoint != Numbers.Kind.NONE) && TOTALS.stream().anyMatch(text::is)) {
+        if (anyValue
+                && (times || withPoint != Numbers.Kind.NONE)
+                && TOTALS.stream().anyMatch(text::is)) {
             return;
         }
         anyValue = true;

@@ -89,8 +89,8 @@ public final class Importer {
         for (int i = 0; i < node.getOutputCount(); i++) {
             Optional<Node> result = i < results.size() ? Optional.of(results.get(i)) : Optional.empty();
             // Two branches may use one name.
-unreadWeights.remove(node.getOutput(i));
-values.put(node.getOutput(i), constant ? result.map(Constants::fold) : result);
+            unreadWeights.remove(node.getOutput(i));
+            values.put(node.getOutput(i), constant ? result.map(Constants::fold) : result);
             producers.put(node.getOutput(i), operation);
         }
     }
