@@ -11,6 +11,7 @@ import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.memory.Region;
+import dev.millrace.engine.memory.Unchecked;
 import java.lang.foreign.MemorySegment;
 
 /** Fills one column. It takes memory on the first write, and can be used again after {@link #build}. */
@@ -145,6 +146,22 @@ public final class ColumnBuilder implements AutoCloseable {
 
     /** Sets a row to the string at an offset in a column's {@link Column#text}. */
     public void copyString(int row, MemorySegment strings, long offset) {
+        if (strings.isNative()
+                && offset >= 0
+                && offset <= strings.byteSize() - SHORT_STRING_BYTES
+                && text.holds(textBytes, SHORT_STRING_BYTES)) {
+            // A short string moves with its length, as two words.
+            long head = Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, strings.address() + offset);
+            if (Integer.toUnsignedLong((int) head) <= SHORT_STRING_BYTES - Integer.BYTES) {
+                text.putLong(textBytes, head);
+                text.putLong(
+                        textBytes + Long.BYTES,
+                        Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, strings.address() + offset + Long.BYTES));
+                setLong(row, textBytes);
+                textBytes += Integer.BYTES + (int) head;
+                return;
+            }
+        }
         setString(row, strings, offset + Integer.BYTES, strings.get(JAVA_INT_UNALIGNED, offset));
     }
 

@@ -17,6 +17,13 @@ public final class Unchecked {
 
     private Unchecked() {}
 
+    public static long addressOf(MemorySegment memory) {
+        if (!memory.isNative()) {
+            throw new IllegalArgumentException("the memory must be off the heap");
+        }
+        return memory.address();
+    }
+
     public static int getInt(long address) {
         return MEMORY.get(JAVA_INT_UNALIGNED, address);
     }

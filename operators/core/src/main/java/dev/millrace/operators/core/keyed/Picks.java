@@ -7,6 +7,7 @@ import dev.millrace.engine.batch.Places;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -77,9 +78,7 @@ public final class Picks {
         } else if (to.type().isScalar() && to.type().bytes() == Long.BYTES) {
             copyWords(origins(from), Words.originOf(to.data()));
         } else {
-            for (int i = 0; i < size; i++) {
-                to.copy(from[sourceOf[i]], rowOf[i], 1, i);
-            }
+            copyRows(from, Unchecked.addressOf(to.data()), to.type().bytes());
         }
         return to.build(size);
     }
@@ -96,11 +95,23 @@ public final class Picks {
         }
     }
 
-    private void copyStrings(Column[] from, ColumnBuilder to) {
-        long[] offsets = origins(from);
-        MemorySegment[] texts = Stream.of(from).map(Column::text).toArray(MemorySegment[]::new);
+    private void copyRows(Column[] columns, long to, long width) {
+        long[] from = Stream.of(columns)
+                .mapToLong(column -> Unchecked.addressOf(column.data()))
+                .toArray();
         for (int i = 0; i < size; i++) {
-            to.copyString(i, texts[sourceOf[i]], Words.read(offsets[sourceOf[i]] + rowOf[i]));
+            Unchecked.copy(from[sourceOf[i]] + rowOf[i] * width, to + i * width, width);
+        }
+    }
+
+    private void copyStrings(Column[] from, ColumnBuilder to) {
+
+        MemorySegment[] texts = Stream.of(from).map(Column::text).toArray(MemorySegment[]::new);
+        // The offsets come first, in a loop of their own, where their cache misses overlap.
+        long picked = Words.originOf(to.data());
+        copyWords(origins(from), picked);
+        for (int i = 0; i < size; i++) {
+            to.copyString(i, texts[sourceOf[i]], Words.read(picked + i));
         }
     }
 
