@@ -30,7 +30,7 @@ final class MathFunctions {
             case "-" -> checked.sub(x, y);
             case "*" -> checked.mul(x, y);
             case "/" -> x.div(y);
-            case "//" -> checked.divide(Fn.FLOOR_DIV, x, y);
+            case "//" -> type.isFloat() ? floorOfQuotient(x, y) : checked.divide(Fn.FLOOR_DIV, x, y);
             case "%" -> checked.divide(Fn.MOD, x, y);
             case "**" -> checked.pow(x, y);
             default -> x.apply(Fn.ATAN2, y);
@@ -63,6 +63,16 @@ final class MathFunctions {
         }
         Node nearest = x.apply(Fn.RINT);
         return nearest.gt(x).select(nearest.sub(x.like(1)), nearest);
+    }
+
+    /** The rounded quotient may reach a whole number that the exact one does not, which the rest shows: 1 // 0.1 is 9. */
+    private static Node floorOfQuotient(Node x, Node y) {
+        Node zero = x.like(0);
+        Node guess = floor(x.div(y));
+        Node rest = guess.eq(zero).select(x, guess.neg().fma(y, x));
+        Node overshoots = y.gt(zero).select(rest.lt(zero), rest.gt(zero));
+        Node isUndefined = x.abs().eq(x.like(Double.POSITIVE_INFINITY)).and(y.ne(zero));
+        return isUndefined.select(x.like(Double.NaN), overshoots.select(guess.sub(x.like(1)), guess));
     }
 
     private static Node round(Node x, int decimals) {

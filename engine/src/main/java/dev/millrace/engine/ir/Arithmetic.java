@@ -18,10 +18,9 @@ public final class Arithmetic {
             case SQRT -> Math.sqrt(a);
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
-            case FLOOR_DIV -> floorDiv(a, b);
             case MOD -> mod(a, b);
-            case POW -> pow(a, b);
-            case ATAN2 -> Math.atan2(a, b);
+case POW -> pow(a, b);
+case ATAN2 -> Math.atan2(a, b);
             case RINT -> Math.rint(a);
             case EXP -> Math.exp(a);
             case LOG -> Math.log(a);
@@ -61,29 +60,15 @@ public final class Arithmetic {
         return b == 0 ? 0 : Math.floorDiv(a, b);
     }
 
-    /** Agrees with {@link #mod}, where flooring the rounded quotient would not: 1 // 0.1 is 9. */
-    public static double floorDiv(double a, double b) {
-        double quotient = Math.floor(a / b);
-        if (isExact(quotient, b)) {
-            double rest = Math.fma(-quotient, b, a);
-            return rest != 0 && (rest < 0) != (b < 0) ? quotient - 1 : quotient;
-        }
-        return b == 0 ? a / b : Math.rint((a - a % b) / b) - (a % b != 0 && (a % b < 0) != (b < 0) ? 1 : 0);
-    }
-
     public static long mod(long a, long b) {
         return b == 0 ? 0 : Math.floorMod(a, b);
     }
 
     public static double mod(double a, double b) {
         double quotient = Math.floor(a / b);
-        double rest = isExact(quotient, b) ? Math.fma(-quotient, b, a) : a % b;
+        // A small floored quotient is at most one too large, so it gives the rest without a slow exact division.
+        double rest = Math.abs(quotient) < 0x1p52 && Double.isFinite(b) ? Math.fma(-quotient, b, a) : a % b;
         return rest == 0 ? Math.copySign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
-    }
-
-    /** Whether a floored quotient is at most one too large, so that it gives the rest without a slow exact division. */
-    private static boolean isExact(double quotient, double divisor) {
-        return Math.abs(quotient) < 0x1p52 && Double.isFinite(divisor);
     }
 
     public static long pow(long base, long exponent) {

@@ -19,6 +19,7 @@ public enum Fn {
     MIN,
     /** NaN spreads. */
     MAX,
+    /** Integers only. */
     FLOOR_DIV,
     /** The remainder with the sign of the divisor. */
     MOD,

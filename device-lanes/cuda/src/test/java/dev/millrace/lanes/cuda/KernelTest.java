@@ -56,8 +56,8 @@ final class KernelTest {
                 Stream.of(names.split(" ")).forEach(fn -> outputs.put(fn, a.apply(Fn.valueOf(fn), others)));
         apply.accept("NEG ABS " + (floats ? "SQRT RINT EXP LOG LOG1P SIN COS TANH ERF" : "NOT"), new Node[0]);
         apply.accept(
-                "ADD SUB MUL MIN MAX FLOOR_DIV MOD POW LT LE EQ NE "
-                        + (floats ? "DIV ATAN2" : "AND OR XOR SHIFT_LEFT SHIFT_RIGHT"),
+                "ADD SUB MUL MIN MAX MOD POW LT LE EQ NE "
+                        + (floats ? "DIV ATAN2" : "FLOOR_DIV AND OR XOR SHIFT_LEFT SHIFT_RIGHT"),
                 new Node[] {b});
         outputs.put("SELECT", a.lt(b).not().select(a, b));
         if (floats) {

@@ -33,10 +33,6 @@ final class Prelude {
               f64 rest = fmod(a, b);
               return rest == 0 ? copysign(0.0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
             }
-            FN f64 floor_div(f64 a, f64 b) {
-              f64 rest = fmod(a, b);
-              return b == 0 ? a / b : rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
-            }
             GENERIC T int_mod(T a, T b) {
               T rest = b == 0 || b == -1 ? 0 : a % b;
               return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
