@@ -83,8 +83,9 @@ final class Client {
     /** Throws the service's own message, unless it has done what was asked. */
     <T> T exchange(String method, String path, byte[] body, Input.Reading<InputStream, T> reading) {
         URI service = address();
-        try {
-            HttpRequest request = HttpRequest.newBuilder(service.resolve(path))
+ try {
+ // The address has a path where a proxy stands before the service.
+ HttpRequest request = HttpRequest.newBuilder(service.resolve(service.getRawPath().replaceAll("/$", "") + path))
                     .header("Authorization", "Bearer " + token(service))
                     .timeout(ANSWER_PATIENCE)
                     .method(method, HttpRequest.BodyPublishers.ofByteArray(body))

@@ -88,7 +88,7 @@ public final class Worker {
                 } catch (StoreSession.RefusedException refusal) {
                     throw new PipelineException(Messages.reason(refusal), refusal);
                 } catch (IOException problem) {
-                    if (!Messages.reason(problem).equals(waitingFor)) {
+                    if (leavesBy == null && !Messages.reason(problem).equals(waitingFor)) {
                         waitingFor = Messages.reason(problem);
                         log.accept(waitingFor + "; trying again");
                     }
@@ -107,8 +107,13 @@ public final class Worker {
                 membership.address(),
                 Records.VERSION,
                 false);
-        Enrolment own = named.apply(
-                name.claim(tried -> membership.claim(Records.WORKERS + tried, named.apply(tried)), NAME_PATIENCE));
+        WorkerName.Registry registry = tried -> {
+            if (leavesBy != null) {
+                throw new IOException("it was told to leave before it had joined");
+            }
+            return membership.claim(Records.WORKERS + tried, named.apply(tried));
+        };
+        Enrolment own = named.apply(name.claim(registry, NAME_PATIENCE));
         log.accept(own.host().name() + " has joined " + network.coordinators() + " with "
                 + Messages.list(own.host().devices()));
         return own;

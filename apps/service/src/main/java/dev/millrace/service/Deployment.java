@@ -174,13 +174,19 @@ final class Deployment {
     }
 
     Path rejectsFile() {
-        Path file = plan().map(Plan::rejects)
-                .flatMap(rejects -> rejects.files().stream().findFirst())
+        Path file = namedRejects()
+                .or(() -> Optional.ofNullable(definition).map(Definition::rejects).map(Path::of))
                 .orElse(folder.rejects());
         // A link may have taken its place since the pipeline was checked.
         return file.equals(folder.rejects()) || definition().yaml() == null
                 ? file
                 : host.root().file(file.toString());
+    }
+
+    private Optional<Path> namedRejects() {
+        return plan().map(Plan::rejects)
+                .flatMap(rejects -> rejects.files().stream().findFirst())
+                .filter(file -> !file.equals(folder.rejects()));
     }
 
     private Optional<Plan> plan() {
@@ -295,7 +301,7 @@ final class Deployment {
         monitor.release();
         host.claims().retain(name, null);
         try {
-            store(definition().aimingAt(State.FINISHED));
+            store(definition().finished(namedRejects()));
         } finally {
             monitor.enter(State.FINISHED);
         }

@@ -47,6 +47,16 @@ class LifecycleTest extends ServiceFixture {
     }
 
     @Test
+    void aFinishedPipelinesRejectsOutlastARestart() throws IOException {
+        write("in.csv", "x\n1\n0\n");
+        served.put("p", "rejects: bad.jsonl\nsteps:\n- read: in.csv\n- map: {x: 6 // x}\n- write: out.csv\n").ok();
+        served.awaitState("p", "finished");
+        served.restart();
+        served.awaitState("p", "finished");
+        assertThat(served.get("/v1/pipelines/p/rejects").text()).hasLineCount(1).contains("zero");
+    }
+
+    @Test
     void stateOutlastsAPauseARestartAndAReplacement() {
         served.put("p", SUMS.formatted(1)).ok();
         served.post("p", "{\"n\":1}").ok();
@@ -184,6 +194,8 @@ class LifecycleTest extends ServiceFixture {
                         .gauge()
                         .value())
                 .isEqualTo(32 << 20);
+        served.service.delete("words");
+        assertThat(served.get("/v1/pipelines/words").status()).isEqualTo(404);
     }
 
     @Test
