@@ -1,6 +1,7 @@
 package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
@@ -83,9 +84,10 @@ final class Client {
     /** Throws the service's own message, unless it has done what was asked. */
     <T> T exchange(String method, String path, byte[] body, Input.Reading<InputStream, T> reading) {
         URI service = address();
- try {
- // The address has a path where a proxy stands before the service.
- HttpRequest request = HttpRequest.newBuilder(service.resolve(service.getRawPath().replaceAll("/$", "") + path))
+        try {
+            // The address has a path where a proxy stands before the service.
+            HttpRequest request = HttpRequest.newBuilder(
+                            service.resolve(requireNonNull(service.getRawPath()).replaceAll("/$", "") + path))
                     .header("Authorization", "Bearer " + token(service))
                     .timeout(ANSWER_PATIENCE)
                     .method(method, HttpRequest.BodyPublishers.ofByteArray(body))

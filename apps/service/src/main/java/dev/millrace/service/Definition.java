@@ -1,10 +1,10 @@
 package dev.millrace.service;
 
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.millrace.service.watch.State;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,7 @@ record Definition(
         @Nullable String memory,
         State goal,
         boolean isNew,
- @Nullable String rejects) {
+        @Nullable String rejects) {
     static final int FORMAT = 1;
 
     static Definition of(@Nullable String yaml, Map<String, String> parameters, @Nullable String memory) {
@@ -35,7 +35,14 @@ record Definition(
     }
 
     Definition finished(Optional<Path> named) {
-        return new Definition(format, yaml, parameters, memory, State.FINISHED, isNew, named.map(Path::toString).orElse(null));
+        return new Definition(
+                format,
+                yaml,
+                parameters,
+                memory,
+                State.FINISHED,
+                isNew,
+                named.map(Path::toString).orElse(null));
     }
 
     Definition settled() {

@@ -175,7 +175,8 @@ final class Deployment {
 
     Path rejectsFile() {
         Path file = namedRejects()
-                .or(() -> Optional.ofNullable(definition).map(Definition::rejects).map(Path::of))
+                .or(() ->
+                        Optional.ofNullable(definition).map(Definition::rejects).map(Path::of))
                 .orElse(folder.rejects());
         // A link may have taken its place since the pipeline was checked.
         return file.equals(folder.rejects()) || definition().yaml() == null

@@ -49,7 +49,8 @@ class LifecycleTest extends ServiceFixture {
     @Test
     void aFinishedPipelinesRejectsOutlastARestart() throws IOException {
         write("in.csv", "x\n1\n0\n");
-        served.put("p", "rejects: bad.jsonl\nsteps:\n- read: in.csv\n- map: {x: 6 // x}\n- write: out.csv\n").ok();
+        served.put("p", "rejects: bad.jsonl\nsteps:\n- read: in.csv\n- map: {x: 6 // x}\n- write: out.csv\n")
+                .ok();
         served.awaitState("p", "finished");
         served.restart();
         served.awaitState("p", "finished");

@@ -19,8 +19,8 @@ public final class Arithmetic {
             case MIN -> Math.min(a, b);
             case MAX -> Math.max(a, b);
             case MOD -> mod(a, b);
-case POW -> pow(a, b);
-case ATAN2 -> Math.atan2(a, b);
+            case POW -> pow(a, b);
+            case ATAN2 -> Math.atan2(a, b);
             case RINT -> Math.rint(a);
             case EXP -> Math.exp(a);
             case LOG -> Math.log(a);

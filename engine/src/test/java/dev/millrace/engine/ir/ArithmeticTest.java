@@ -16,7 +16,6 @@ class ArithmeticTest {
                     : b * random.nextInt(-999, 999);
             boolean isBelow = a % b != 0 && (a % b < 0) != (b < 0);
             assertThat(Arithmetic.mod(a, b) + 0.0).as("%s %% %s", a, b).isEqualTo(a % b + (isBelow ? b : 0));
-            
         }
     }
 }

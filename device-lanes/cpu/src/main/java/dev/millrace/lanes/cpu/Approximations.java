@@ -8,8 +8,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 
 /**
- * Rewrites rounding, the transcendental functions of f32, and what vectors of longs lack, as plain arithmetic, which fuses and vectorises. The
- * coefficients are minimax fits of the relative error, lowest power first.
+ * Rewrites the transcendental functions of f32 as plain arithmetic, which fuses and vectorises. The coefficients
+ * are minimax fits of the relative error, lowest power first.
  */
 final class Approximations {
     /** (exp(r) - 1 - r) / r^2 for |r| up to ln(2) / 2. */
@@ -54,20 +54,11 @@ final class Approximations {
     private Approximations() {}
 
     static Node rewrite(Node node) {
-        if (Simd.LACKS_LONG_CASTS
-                && node.op() instanceof Op.Elementwise(Fn fn)
-                && node.source(0).element() == DType.I64) {
-            Node x = node.source(0);
-            return fn == Fn.ABS
-                    ? x.lt(x.like(0)).select(x.neg(), x)
-                    : fn == Fn.CAST && node.element() == DType.F64 ? toDouble(x) : node;
-        }
-        if (!(node.op() instanceof Op.Elementwise(Fn fn)) || (node.element() != DType.F32 && fn != Fn.RINT)) {
+        if (!(node.op() instanceof Op.Elementwise(Fn fn)) || node.element() != DType.F32) {
             return node;
         }
         Node x = node.source(0);
         return switch (fn) {
-            case RINT -> rint(x);
             case EXP -> exp(x);
             case LOG -> log(x);
             case LOG1P -> log1p(x);
@@ -77,29 +68,6 @@ final class Approximations {
             case ERF -> saturating(x, ERF_LIMIT, ERF_ABOVE, ERF_BELOW);
             default -> node;
         };
-    }
-
-    /** Each half becomes the low bits of a power of two, and one addition rounds their sum. It is exact. */
-    private static Node toDouble(Node x) {
-        Node half = Node.ofLong(DType.I64, 0xffff_ffffL);
-        Node low = x.and(half)
-                .or(Node.ofLong(DType.I64, Double.doubleToRawLongBits(0x1p52)))
-                .bitcast(DType.F64);
-        Node high = x.apply(Fn.SHIFT_RIGHT, x.like(Integer.SIZE))
-                .and(half)
-                .apply(Fn.XOR, Node.ofLong(DType.I64, Double.doubleToRawLongBits(0x1p84 + 0x1p63)))
-                .bitcast(DType.F64);
-        return high.sub(high.like(0x1p84 + 0x1p63 + 0x1p52)).add(low);
-    }
-
-    /** Adding a number that has no fraction bits rounds them away. It is exact. */
-    private static Node rint(Node x) {
-        DType bits = x.element() == DType.F32 ? DType.I32 : DType.I64;
-        Node whole = x.like(x.element() == DType.F32 ? 0x1p23 : 0x1p52);
-        Node size = x.abs();
-        Node sign = x.bitcast(bits).and(Node.ofLong(bits, bits.min()));
-        return size.lt(whole)
-                .select(size.add(whole).sub(whole).bitcast(bits).or(sign).bitcast(x.element()), x);
     }
 
     private static Node exp(Node x) {
@@ -159,9 +127,9 @@ final class Approximations {
         for (int piece = 1; piece <= pieces; piece++) {
             long digits = inverse.shiftRight((pieces - piece) * pieceBits).longValue() & ((1L << pieceBits) - 1);
             Node product = angle.mul(Math.scalb((double) digits, -piece * pieceBits));
-            turns = turns.add(product.sub(rint(product)));
+            turns = turns.add(product.sub(Substitutes.rint(product)));
         }
-        Node t = turns.sub(rint(turns));
+        Node t = turns.sub(Substitutes.rint(turns));
         Node folded = t.gt(t.like(0.25))
                 .select(
                         t.like(0.5).sub(t),

@@ -28,6 +28,7 @@ final class CpuKernel implements Kernel {
         Partitioner parts = new Partitioner(program.rewrite(FftPasses::rewrite)
                 .rewrite(SmallProducts::rewrite)
                 .rewrite(Approximations::rewrite)
+                .rewrite(Substitutes::rewrite)
                 .merged());
         slots = parts.slots;
         outputs = parts.outputs;

@@ -34,7 +34,10 @@ final class UpdateLoop implements Blueprint {
 
     UpdateLoop(Update update) {
         this.update = update;
-        program = update.program().rewrite(Approximations::rewrite).merged();
+        program = update.program()
+                .rewrite(Approximations::rewrite)
+                .rewrite(Substitutes::rewrite)
+                .merged();
         operands = places().map(Update.Place::operand).distinct().toList();
         int narrowest = program.nodes().stream()
                 .filter(node ->

@@ -6,6 +6,7 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Interpreter;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
@@ -17,6 +18,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The primitives with code of their own, at the sizes where that code changes its ways. */
@@ -151,6 +153,23 @@ class PrimitivesTest {
             })
     void movesAndFoldsTensors(String expression) {
         check(expression, Schema.of("x", "f32[2,19,36]"), Map.of(), 2, 1e-5);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"FLOOR_DIV", "MOD"})
+    void dividesIntegersExactlyThroughFloats(Fn fn) {
+        long[] edges = {0, 1, -1, 2, -2, 7, 46_341, 1 << 30, Integer.MAX_VALUE, -Integer.MAX_VALUE, Integer.MIN_VALUE};
+        Type type = Type.of(DType.I32, 4099);
+        int pairs = edges.length * edges.length;
+        List<Tensor> row = List.of(
+                Tensor.ofLongs(type, i -> i < pairs ? edges[i / edges.length] : random.nextInt()),
+                Tensor.ofLongs(type, i -> i < pairs ? edges[i % edges.length] : random.nextInt() >> i % 32));
+        Program program = Program.of(List.of(Node.input(0, type).apply(fn, Node.input(1, type))));
+
+        for (Routines form : List.of(Kernels.SCALAR, Kernels.VECTOR)) {
+            assertThat(Kernels.run(program, form, Schema.of("a", type).with("b", type), List.of(row)))
+                    .containsExactly(Interpreter.evaluate(program.outputs(), row));
+        }
     }
 
     @Test

@@ -63,7 +63,7 @@ final class Scalars {
             case FMA -> "fma(%s, %s, %s)";
             case NEG -> "-%s";
             case ABS -> "fabs(%s)";
-            
+
             case MOD -> "floor_mod(%s, %s)";
             case POW -> "pow(%s, %s)";
             case ATAN2 -> "atan2(%s, %s)";
