@@ -68,10 +68,6 @@ final class Cells implements AutoCloseable {
         MemorySegment.copy(words.memory(), (from + 1L) * bytes, words.memory(), (to + 1L) * bytes, count * bytes);
     }
 
-    boolean fitCache() {
-        return words.fitsCache();
-    }
-
     /** See {@link Words#fetch}. */
     void fetch(int[] cells, int from, int to) {
         words.fetch(width, cells, from, to, width);

@@ -21,7 +21,7 @@ final class Rings implements AutoCloseable {
 
     private final Cells cells;
     private final Words fields;
-    private final int[] ends = new int[2 * Words.STRIDE];
+
     private int keys;
 
     private long selected;
@@ -55,20 +55,6 @@ final class Rings implements AutoCloseable {
         mask = (int) (place >>> Integer.SIZE);
         oldest = Words.read(selected + OLDEST);
         next = Words.read(selected + NEXT);
-    }
-
-    /** {@link Words#fetch Fetches} both ends of the rings of at most a stride of keys. */
-    void fetch(int[] keyOfRow, int from, int to) {
-        if (cells.fitCache()) {
-            return;
-        }
-        
-        for (int row = from; row < to; row++) {
-            select(keyOfRow[row]);
-            ends[2 * (row - from)] = slot(oldest + 1);
-            ends[2 * (row - from) + 1] = slot(next);
-        }
-        cells.fetch(ends, 0, 2 * (to - from));
     }
 
     int header() {

@@ -23,17 +23,8 @@ final class SpanRoller extends RingRoller {
     @Override
     public List<Column> roll(KeyedBatch rows) {
         rings.growTo(rows.keys);
-        for (int from = 0; from < rows.size; from += Words.STRIDE) {
-            int to = Math.min(rows.size, from + Words.STRIDE);
-            rings.fetch(rows.keyOfRow, from, to);
-            measure(rows, from, to);
-        }
-        return List.of();
-    }
-
-    private void measure(KeyedBatch rows, int from, int to) {
         long times = Words.originOf(rows.batch.column(timeColumn).data());
-        for (int row = from; row < to; row++) {
+        for (int row = 0; row < rows.size; row++) {
             long time = Words.read(times + row);
             rings.select(rows.keyOfRow[row]);
             long next = rings.next();
@@ -45,6 +36,7 @@ final class SpanRoller extends RingRoller {
             rows.lengths[row] = (int) (next - oldest) + 1;
             Words.write(word(rings.push(rows.lengths[row])), time);
         }
+        return List.of();
     }
 
     /** How many rows have left cannot be predicted, but they are few, so they are counted in fours without a branch. */
