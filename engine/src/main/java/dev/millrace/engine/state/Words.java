@@ -99,7 +99,7 @@ public final class Words implements AutoCloseable {
         fetched += sum;
     }
 
-    public boolean fitsCache() {
+    boolean fitsCache() {
         return capacity * Long.BYTES <= CACHED_BYTES;
     }
 

@@ -46,21 +46,16 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
 
     /** Whether a row is more work than splitting the step would give the one lane that deals and merges. */
     private boolean isHeavy() {
-        long work = aggregates
-                .measures
-                .all()
+        // Finding where a span of time starts is that much by itself.
+        if (spanNs > 0) {
+            return true;
+        }
+        List<Measure> all = aggregates.measures.all().toList();
+        long work = all.stream()
                 .mapToLong(measure -> weight(measure) * measure.elements())
                 .sum();
-        // Finding where a span of time starts costs as much again.
-        return spanNs > 0
-                || work
-                        >= (long) WORTH_SPLITTING
-                                * aggregates
-                                        .measures
-                                        .all()
-                                        .mapToInt(Measure::elements)
-                                        .max()
-                                        .orElse(1);
+        long widest = all.stream().mapToInt(Measure::elements).max().orElse(1);
+        return work >= WORTH_SPLITTING * widest;
     }
 
     private long weight(Measure measure) {

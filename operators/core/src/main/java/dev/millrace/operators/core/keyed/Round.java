@@ -40,7 +40,12 @@ sealed interface Round {
 
         /** Borrows the batch.  */
         void split(Batch batch, Keys keys, int shards) {
-            shardOfRow = shards == 1 ? new byte[0] : owners(batch, keys, group -> group * shards / Keys.GROUPS);
+            shardOfRow = owners(batch, keys, group -> group * shards / Keys.GROUPS);
+        }
+
+        /** An only shard takes all rows, so their keys are not read. */
+        void keepWhole() {
+            shardOfRow = new byte[0];
         }
 
         /**

@@ -92,16 +92,17 @@ public class Sharded implements Operator {
         rounds++;
         batchRounds++;
         Stream.of(workers).forEach(worker -> worker.enqueue(round, batch.share()));
-        Runnable split = () -> {
+        if (workers.length == 1) {
+            round.keepWhole();
+            batch.release();
+            workers[0].wake();
+            return;
+        }
+        context.submit(Lane.leastBusy(context.lanes()), () -> {
             round.split(batch, new Keys(context.inputs().get(input), keys), workers.length);
             batch.release();
             Stream.of(workers).forEach(ShardWorker::wake);
-        };
-        if (workers.length == 1) {
-            split.run();
-        } else {
-            context.submit(Lane.leastBusy(context.lanes()), split);
-        }
+        });
     }
 
     @Override
