@@ -27,6 +27,7 @@ final class CpuKernel implements Kernel {
     CpuKernel(Program program, Routines routines) {
         Partitioner parts = new Partitioner(program.rewrite(FftPasses::rewrite)
                 .rewrite(SmallProducts::rewrite)
+                .rewrite(new Fission()::rewrite)
                 .rewrite(Approximations::rewrite)
                 .rewrite(Substitutes::rewrite)
                 .merged());

@@ -17,6 +17,10 @@ final class Nest implements Blueprint {
     private static final int LONGEST_FIXED = 512;
 
     private static final int SHORTEST_INTERLEAVED = 8;
+
+    /** With few registers, the JIT compiler orders a shorter reduction worse when it is interleaved. */
+    private static final int SHORTEST_INTERLEAVED_FOLD = Simd.HAS_FEW_REGISTERS ? 20 : SHORTEST_INTERLEAVED;
+
     private static final int MOST_INTERLEAVED_OPERATIONS = 90;
     private static final long WIDEST_TRANSPOSED = 1 << 16;
 
@@ -112,7 +116,7 @@ final class Nest implements Blueprint {
 
     /** The vectors worked on in step. A long chain of dependent operations would otherwise wait on its own latency. */
     int interleaved() {
-        int vectors = lanes == 1 || loop.body.size() < SHORTEST_INTERLEAVED
+        int vectors = lanes == 1 || loop.body.size() < (folds() ? SHORTEST_INTERLEAVED_FOLD : SHORTEST_INTERLEAVED)
                 ? 1
                 : Math.clamp(Integer.highestOneBit(MOST_INTERLEAVED_OPERATIONS / loop.size()), 1, 2);
         boolean overlaps = hasRest() && !folds();

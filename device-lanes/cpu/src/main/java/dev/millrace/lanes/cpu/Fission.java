@@ -1,0 +1,45 @@
+package dev.millrace.lanes.cpu;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.ir.Fn;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
+/**
+ * Ends a loop after a long chain of dependent operations, where an approximation or a cast to a wider type comes next.
+ * The processor overlaps more turns of two short loops than of one long one, and wider elements would halve its lanes.
+ */
+final class Fission {
+    private static final int LONG_CHAIN = 8;
+
+    /** The operations that lead to each value since its loop began. */
+    private final Map<Node, Integer> depths = new HashMap<>();
+
+    Node rewrite(Node node) {
+        if (!(node.op() instanceof Op.Elementwise(Fn fn))) {
+            return node;
+        }
+        int depth = node.sources().stream()
+                .mapToInt(source -> depths.getOrDefault(source, 0))
+                .max()
+                .orElseThrow();
+        boolean isApproximated = !Approximations.rewrite(node).equals(node);
+        boolean widens =
+                fn == Fn.CAST && node.element() == DType.F64 && node.source(0).element() == DType.F32;
+        // Processors with more registers also see further ahead.
+        boolean splits = depth >= LONG_CHAIN && (widens || (isApproximated && Simd.HAS_FEW_REGISTERS));
+        Node result = splits ? Node.of(node.op(), node.type(), List.of(throughMemory(node.source(0)))) : node;
+        depths.put(result, (splits ? 0 : depth) + (isApproximated ? LONG_CHAIN : 1));
+        return result;
+    }
+
+    /** A view is always loaded, even one that changes nothing. */
+    private static Node throughMemory(Node value) {
+        List<Long> strides = LongStream.of(value.shape().strides()).boxed().toList();
+        return Node.of(new Op.View(0, strides), value.type(), List.of(value));
+    }
+}
