@@ -31,8 +31,34 @@ final class FormatLoops {
 
     private FormatLoops() {}
 
+    /** Gives the sum of a file's numbers. */
+    static double read(Path file, boolean isTable, DType type) throws IOException {
+        return isBinary(file) ? readBinary(file, type) : readText(file, isTable, type.isFloat());
+    }
+
+    /** Floats are divided by seven, so that they have all their digits. */
+    static void write(Path file, Ticks ticks, DType type, boolean isTable) throws IOException {
+        if (isBinary(file)) {
+            writeBinary(file, ticks, type);
+        } else {
+            writeText(file, ticks, type, isTable);
+        }
+    }
+
+    private static boolean isBinary(Path file) {
+        return file.toString().matches(".*\\.(npy|arrow|wav)");
+    }
+
+    /** The elements of an npy file. */
+    static ByteBuffer mapNpy(Path file) throws IOException {
+        try (FileChannel in = FileChannel.open(file)) {
+            ByteBuffer all = in.map(FileChannel.MapMode.READ_ONLY, 0, in.size()).order(ByteOrder.LITTLE_ENDIAN);
+            return all.position(NUMPY_LENGTH_AT + Short.BYTES + all.getShort(NUMPY_LENGTH_AT));
+        }
+    }
+
     /** Reads lines of numbers, which in a table follow a time and a key, and gives their sum. */
-    static double readText(Path file, boolean isTable, boolean isFloat) throws IOException {
+    private static double readText(Path file, boolean isTable, boolean isFloat) throws IOException {
         boolean isJson = file.toString().contains(".jsonl");
         char delimiter = file.toString().endsWith(".tsv") ? '\t' : ',';
         InputStream bytes = Files.newInputStream(file);
@@ -74,7 +100,7 @@ final class FormatLoops {
         return line.substring(start, end);
     }
 
-    static void writeText(Path file, Ticks ticks, DType type, boolean isTable) throws IOException {
+    private static void writeText(Path file, Ticks ticks, DType type, boolean isTable) throws IOException {
         boolean isJson = file.toString().contains(".jsonl");
         OutputStream bytes = Files.newOutputStream(file);
         try (Writer out = new BufferedWriter(
@@ -107,7 +133,7 @@ final class FormatLoops {
     }
 
     /** Adds up the elements of an npy or a WAV file. */
-    static double readBinary(Path file, DType type) throws IOException {
+    private static double readBinary(Path file, DType type) throws IOException {
         try (FileChannel in = FileChannel.open(file)) {
             ByteBuffer block = ByteBuffer.allocateDirect(BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);
             in.read(block);
@@ -127,7 +153,7 @@ final class FormatLoops {
         }
     }
 
-    static void writeBinary(Path file, Ticks ticks, DType type) throws IOException {
+    private static void writeBinary(Path file, Ticks ticks, DType type) throws IOException {
         try (FileChannel out = FileChannel.open(
                 file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
             ByteBuffer block = ByteBuffer.allocateDirect(BLOCK_BYTES).order(ByteOrder.LITTLE_ENDIAN);

@@ -47,6 +47,14 @@ final class LoopCompiler {
 
     /** The shape of a row, seen as a matrix. */
     record Size(int height, int width) {
+        boolean isScalar() {
+            return height * width == 1;
+        }
+
+        Type of(DType element) {
+            return isScalar() ? Type.of(element) : Type.of(element, height * width);
+        }
+
         String fill(String text) {
             return text.replace("$A", "" + height).replace("$B", "" + width).replace("$N", "" + height * width);
         }
@@ -64,6 +72,16 @@ final class LoopCompiler {
                                 ? "for (from = 0, to = 0; from < ROWS * N; from += N, to += M) row();"
                                 : "for (int i = 0; i < ROWS * N; i++) { T a = x(i), b = y(i); out(i, " + java + "); }")
                 .replace("$CLASS", name)
+                .replace("$FIELD", size.isScalar() ? "$IN" : "$IN[]")
+                .replace("$TAKE", size.isScalar() ? "xs[row], ys[row]" : "slice(xs, row), slice(ys, row)")
+                .replace("$PUT", size.isScalar() ? "xs[0] = in.x; ys[0] = in.y;" : "put(in.x, xs); put(in.y, ys);")
+                .replace("$RESULT", out.isScalar() ? "$OUT" : "$OUT[]")
+                .replace("$GIVE", out.isScalar() ? "results[0]" : "java.util.Arrays.copyOf(results, M)")
+                .replace(
+                        "$ONE",
+                        byRow
+                                ? "from = to = 0; row();"
+                                : "for (int i = 0; i < N; i++) { T a = x(i), b = y(i); out(i, " + java + "); }")
                 .replace("$ROWS", "" + rows)
                 .replace("$ROW", byRow ? java : "")
                 .replace("int from, to;", byRow ? "int from, to;" : "static final int from = 0, to = 0;")
@@ -76,17 +94,18 @@ final class LoopCompiler {
                 .replaceAll("\\bS\\b", in.isFloat() ? arithmetic : "long")
                 .replaceAll("\\bF\\b", out.element() == DType.F64 ? "double" : "float");
         uncompiled.put(name, source);
-        return () -> load(name);
+        return () -> {
+            if (!uncompiled.isEmpty()) {
+                compile();
+            }
+            return load(folder, name);
+        };
     }
 
-    private PlainLoop load(String name) throws IOException, ReflectiveOperationException, InterruptedException {
-        if (!uncompiled.isEmpty()) {
-            compile();
-        }
-        try (URLClassLoader loader =
-                new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
-            return (PlainLoop) loader.loadClass(name).getConstructor().newInstance();
-        }
+    static PlainLoop load(Path folder, String name) throws IOException, ReflectiveOperationException {
+        // It stays open for the loop's records.
+        ClassLoader loader = new URLClassLoader(new URL[] {folder.toUri().toURL()});
+        return (PlainLoop) loader.loadClass(name).getConstructor().newInstance();
     }
 
     /** In this process, the Java compiler would keep the JIT compiler from the work that is being timed. */

@@ -9,4 +9,10 @@ public interface PlainLoop extends Runnable {
     MemorySegment y();
 
     MemorySegment results();
+
+    /** A row of its arrays, as a record of {@code x} and {@code y}. */
+    Record input(int row);
+
+    /** Works on one such record, in place of the first row, and gives a record of its {@code result}. */
+    Record apply(Record row);
 }

@@ -18,13 +18,13 @@ record ScalingTrials(Millrace engine) {
 
     List<Trial> list() {
         List<Trial> trials = new ArrayList<>();
-        for (StepTrials.Step step : StepTrials.STEPS) {
+        for (Step step : Step.ALL) {
             trials.add(tenfold(
                     "rows through " + step.name(),
-                    factor -> seconds(step, new Ticks(factor * ROWS, 1000, true, VALUE))));
+                    factor -> seconds(step, Input.seeded(factor * ROWS, 1000, true, VALUE))));
             trials.add(tenfold(
                     "keys through " + step.name(),
-                    factor -> seconds(step, new Ticks(ROWS, factor * 20_000, true, VALUE))));
+                    factor -> seconds(step, Input.seeded(ROWS, factor * 20_000, true, VALUE))));
         }
         trials.add(tenfold(
                 "steps that fuse", factor -> chain(30 * factor, flow -> flow.map("value", "abs(value - 1)"))));
@@ -44,14 +44,14 @@ record ScalingTrials(Millrace engine) {
         return new Trial("tenfold", name, () -> new Trial.Times(work.seconds(10), 10 * work.seconds(1)));
     }
 
-    private double seconds(StepTrials.Step step, Ticks ticks) throws Exception {
-        return Stopwatch.seconds(() -> step.run(engine, ticks));
+    private double seconds(Step step, Input input) throws Exception {
+        return Stopwatch.seconds(() -> Sums.ofBatches(engine, step.over(input::into)));
     }
 
     private double chain(int count, UnaryOperator<Flow> step) throws Exception {
-        Ticks ticks = new Ticks(ROWS / 4, 1000, false, VALUE);
+        Input input = Input.seeded(ROWS / 4, 1000, false, VALUE);
         return Stopwatch.seconds(() -> {
-            Flow flow = ticks.into(Pipeline.named("sweep"));
+            Flow flow = input.into(Pipeline.named("sweep"));
             for (int i = 0; i < count; i++) {
                 flow = step.apply(flow);
             }

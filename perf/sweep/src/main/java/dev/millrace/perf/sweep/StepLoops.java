@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The steps as one would write them by hand, on the JDK's collections. Each gives the sum of its results. */
 final class StepLoops {
@@ -31,7 +33,38 @@ final class StepLoops {
 
     private StepLoops() {}
 
-    static double each(Ticks ticks, DoubleUnaryOperator result) {
+    static ToDoubleFunction<Ticks> named(String step) {
+        return switch (step) {
+            case "map" -> ticks -> each(ticks, x -> x * 2 + 1);
+            case "filter" -> StepLoops::filter;
+            case "limit, throttle" -> ticks -> each(ticks, x -> x);
+            case "zip" -> ticks -> each(ticks, x -> x * (x + 1));
+            case "merge" -> ticks -> each(ticks, x -> x) + each(ticks, x -> x + x);
+            case "map of records" -> ticks -> each(ticks, Math::log1p);
+            case "frame" -> StepLoops::framePeaks;
+            case "sort" ->
+                ticks -> ticks.byTime().stream()
+                        .mapToDouble(row -> ticks.values[row])
+                        .sum();
+            case "tumbling window" -> ticks -> windowMeans(ticks, 1);
+            case "hopping window" -> ticks -> windowMeans(ticks, 5);
+            case "session window" -> StepLoops::sessionSquares;
+            case "rolling mean" -> StepLoops::rollingMeans;
+            case "running sum" -> ticks -> running(ticks, arrivals(ticks), Double::sum);
+            case "ewma" -> ticks -> running(ticks, arrivals(ticks), (mean, x) -> 0.9 * mean + 0.1 * x);
+            case "lag" -> StepLoops::lagged;
+            case "keyed function" -> ticks -> running(ticks, ticks.byTime(), Double::sum);
+            case "as-of join" -> ticks -> joined(ticks, true);
+            case "interval join" -> ticks -> joined(ticks, false);
+            default -> throw new IllegalArgumentException("there is no loop for " + step);
+        };
+    }
+
+    private static Iterable<Integer> arrivals(Ticks ticks) {
+        return IntStream.range(0, ticks.count)::iterator;
+    }
+
+    private static double each(Ticks ticks, DoubleUnaryOperator result) {
         double sum = 0;
         for (double value : ticks.values) {
             sum += result.applyAsDouble(value);
@@ -39,7 +72,7 @@ final class StepLoops {
         return sum;
     }
 
-    static double filter(Ticks ticks) {
+    private static double filter(Ticks ticks) {
         double[] kept = new double[ticks.count];
         int count = 0;
         for (double value : ticks.values) {
@@ -50,7 +83,7 @@ final class StepLoops {
         return Arrays.stream(kept, 0, count).sum();
     }
 
-    static double framePeaks(Ticks ticks) {
+    private static double framePeaks(Ticks ticks) {
         Map<Object, Recent> frames = new HashMap<>();
         double sum = 0;
         for (int row = 0; row < ticks.count; row++) {
@@ -68,7 +101,7 @@ final class StepLoops {
     }
 
     /** A row lies in as many windows as there are steps to one. */
-    static double windowMeans(Ticks ticks, int steps) {
+    private static double windowMeans(Ticks ticks, int steps) {
         TreeMap<Long, Map<Object, Recent>> open = new TreeMap<>();
         long every = WINDOW_NS / steps;
         double sum = 0;
@@ -92,7 +125,7 @@ final class StepLoops {
         return sum;
     }
 
-    static double sessionSquares(Ticks ticks) {
+    private static double sessionSquares(Ticks ticks) {
         Map<Object, Recent> open = new HashMap<>();
         double sum = 0;
         for (int row : ticks.byTime()) {
@@ -110,7 +143,7 @@ final class StepLoops {
                         .sum();
     }
 
-    static double rollingMeans(Ticks ticks) {
+    private static double rollingMeans(Ticks ticks) {
         Map<Object, Recent> windows = new HashMap<>();
         double sum = 0;
         for (int row = 0; row < ticks.count; row++) {
@@ -127,7 +160,7 @@ final class StepLoops {
     }
 
     /** Keeps one number for each key, which starts as its first value, and adds up what it is after each row. */
-    static double running(Ticks ticks, Iterable<Integer> order, DoubleBinaryOperator next) {
+    private static double running(Ticks ticks, Iterable<Integer> order, DoubleBinaryOperator next) {
         Map<Object, double[]> states = new HashMap<>();
         double sum = 0;
         for (int row : order) {
@@ -143,7 +176,7 @@ final class StepLoops {
         return sum;
     }
 
-    static double lagged(Ticks ticks) {
+    private static double lagged(Ticks ticks) {
         Map<Object, double[]> last = new HashMap<>();
         double sum = 0;
         for (int row = 0; row < ticks.count; row++) {
@@ -155,7 +188,7 @@ final class StepLoops {
     }
 
     /** Pairs each row with those of its key in the gap before it, or with the last of them alone. */
-    static double joined(Ticks ticks, boolean lastOnly) {
+    private static double joined(Ticks ticks, boolean lastOnly) {
         Map<Object, Deque<Integer>> recent = new HashMap<>();
         double sum = 0;
         for (int row : ticks.byTime()) {

@@ -1,179 +1,118 @@
 package dev.millrace.perf.sweep;
 
-import static java.time.Duration.ofNanos;
-import static java.util.Objects.requireNonNull;
-
-import dev.millrace.Flow;
-import dev.millrace.Frames;
-import dev.millrace.Join;
 import dev.millrace.Millrace;
 import dev.millrace.Pipeline;
-import dev.millrace.Rolling;
-import dev.millrace.Windows;
+import dev.millrace.Sinks;
+import dev.millrace.Sources;
+import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Type;
-import java.time.Duration;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
-import java.util.function.ToDoubleFunction;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
 
-/** Each step over rows in memory, from planning to the last result. */
-record StepTrials(Millrace engine) {
+/** Each step from planning to the last result: over batches in memory, over records, and between npy files. */
+record StepTrials(Millrace engine, Path folder, List<Launcher> launchers) {
     private static final int ELEMENTS = 2_000_000;
+    private static final int FEW_ROWS = 10_000;
     private static final int KEYS = 1000;
+    private static final Type NUMBER = Type.of(DType.F64);
     private static final List<Type> SCALARS =
             Stream.of("f64", "f32", "i64", "i32").map(Type::parse).toList();
     private static final List<Type> TENSORS =
             Stream.of("f32[4]", "f64[33]", "f32[1024]").map(Type::parse).toList();
 
-    record Value(double value) {}
+    private static final List<String> COLUMNS = List.of("at", "key", "value");
+    private static final List<String> READING = List.of(
+            "{id: times, read: {path: at.npy, column: at}}",
+            "{id: keys, read: {path: key.npy, column: key}}",
+            "{id: values, read: {path: value.npy, column: value}}",
+            "{from: [times, keys, values], zip: {}}",
+            "{id: in, time: {column: at, delay: 5ms}}");
+    private static final List<String> WRITING = List.of("map: {y: f64(y)}", "select: y", "write: out.npy");
 
-    record Result(double y) {}
+    record Tick(Instant at, String key, double value) {}
 
-    /** The flow ends with a column {@code y}. */
-    record Step(String name, boolean takesTensors, BiFunction<Flow, Ticks, Flow> flow, ToDoubleFunction<Ticks> loop) {
-        double run(Millrace engine, Ticks ticks) {
-            Flow results = flow.apply(ticks.into(Pipeline.named("sweep")), ticks);
-            return requireNonNull(engine.flux(results.map("y", "sum(f64(y))").select("y"))
-                    .reduce(0.0, (sum, rows) -> sum + total(rows.doubles("y")))
-                    .block());
-        }
-    }
-
-    static final List<Step> STEPS = List.of(
-            step("map", flow -> flow.map("y", "value * 2 + 1"), ticks -> StepLoops.each(ticks, x -> x * 2 + 1)),
-            step("filter", flow -> flow.filter("value > 49").map("y", "value"), StepLoops::filter),
-            step(
-                    "limit, throttle",
-                    flow -> flow.limit(Long.MAX_VALUE).throttle(1e12).map("y", "value"),
-                    ticks -> StepLoops.each(ticks, x -> x)),
-            step(
-                    "zip",
-                    flow -> flow.select("value")
-                            .zip(flow.map("other", "value + 1").select("other"))
-                            .map("y", "value * other"),
-                    ticks -> StepLoops.each(ticks, x -> x * (x + 1))),
-            step(
-                    "merge",
-                    flow -> flow.merge(flow.map("value", "value + value")).map("y", "value"),
-                    ticks -> StepLoops.each(ticks, x -> x) + StepLoops.each(ticks, x -> x + x)),
-            step(
-                    "map of records",
-                    flow -> flow.map("value", "f64(value)")
-                            .map(Value.class, Result.class, row -> new Result(Math.log1p(row.value()))),
-                    ticks -> StepLoops.each(ticks, Math::log1p)),
-            step(
-                    "frame",
-                    flow -> flow.frame(Frames.of("value", StepLoops.ROWS).by("key"))
-                            .map("y", "max(value)"),
-                    StepLoops::framePeaks),
-            step(
-                    "sort",
-                    flow -> flow.sortByTime().map("y", "value"),
-                    ticks -> ticks.byTime().stream()
-                            .mapToDouble(row -> ticks.values[row])
-                            .sum()),
-            new Step(
-                    "tumbling window",
-                    true,
-                    (flow, _) -> flow.window(Windows.tumble(ofNanos(StepLoops.WINDOW_NS))
-                            .by("key")
-                            .compute("y", "mean(value)")),
-                    ticks -> StepLoops.windowMeans(ticks, 1)),
-            step(
-                    "hopping window",
-                    flow -> flow.window(Windows.hop(ofNanos(StepLoops.WINDOW_NS), ofNanos(StepLoops.WINDOW_NS / 5))
-                            .by("key")
-                            .compute("y", "mean(value)")),
-                    ticks -> StepLoops.windowMeans(ticks, 5)),
-            step(
-                    "session window",
-                    flow -> flow.window(Windows.session(ofNanos(StepLoops.GAP_NS))
-                                    .by("key")
-                                    .compute("n", "count()"))
-                            .map("y", "n * n"),
-                    StepLoops::sessionSquares),
-            new Step(
-                    "rolling mean",
-                    true,
-                    (flow, _) ->
-                            flow.rolling(Rolling.rows(StepLoops.ROWS).by("key").compute("y", "mean(value)")),
-                    StepLoops::rollingMeans),
-            step(
-                    "running sum",
-                    flow -> flow.rolling(Rolling.all().by("key").compute("y", "sum(value)")),
-                    ticks -> StepLoops.running(ticks, arrivals(ticks), Double::sum)),
-            step(
-                    "ewma",
-                    flow -> flow.rolling(Rolling.all().by("key").compute("y", "ewma(value, 0.1)")),
-                    ticks -> StepLoops.running(ticks, arrivals(ticks), (mean, x) -> 0.9 * mean + 0.1 * x)),
-            step(
-                    "lag",
-                    flow -> flow.rolling(Rolling.all().by("key").compute("before", "lag(value, 1, fill=0)"))
-                            .map("y", "before * value"),
-                    StepLoops::lagged),
-            step(
-                    "keyed function",
-                    flow -> flow.map("value", "f64(value)")
-                            .process(List.of("key"), Value.class, Result.class, Result.class, (row, key) -> {
-                                Result total = new Result(
-                                        row.value() + key.state().map(Result::y).orElse(0.0));
-                                key.update(total);
-                                key.emit(total);
-                            }),
-                    ticks -> StepLoops.running(ticks, ticks.byTime(), Double::sum)),
-            join("as-of join", Join.asOf(ofNanos(StepLoops.GAP_NS)), true),
-            join("interval join", Join.between(ofNanos(-StepLoops.GAP_NS), Duration.ZERO), false));
-
-    private static Step step(String name, UnaryOperator<Flow> flow, ToDoubleFunction<Ticks> loop) {
-        return new Step(name, false, (rows, _) -> flow.apply(rows), loop);
-    }
-
-    private static Step join(String name, Join join, boolean lastOnly) {
-        return new Step(
-                name,
-                false,
-                (flow, ticks) -> flow.join(ticks.into(flow.pipeline()).select("key", "value"), join.by("key"))
-                        .map("y", "value * value_right"),
-                ticks -> StepLoops.joined(ticks, lastOnly));
-    }
-
-    private static Iterable<Integer> arrivals(Ticks ticks) {
-        return IntStream.range(0, ticks.count)::iterator;
-    }
-
-    static double total(double[] values) {
-        double sum = 0;
-        for (double value : values) {
-            sum += value;
-        }
-        return sum;
-    }
-
-    /** Unless it is {@code full}, numbers and strings take turns as keys. */
-    List<Trial> list(boolean full) {
+    /** Unless it is {@code full}, numbers and strings take turns as keys, and so do small and large files. */
+    List<Trial> list(boolean full) throws IOException {
         List<Trial> trials = new ArrayList<>();
-        for (Step step : STEPS) {
+        int turn = 0;
+        for (Step step : Step.ALL) {
             for (Type type : Stream.concat(SCALARS.stream(), step.takesTensors() ? TENSORS.stream() : Stream.empty())
                     .toList()) {
-                for (boolean textKeys : full ? List.of(false, true) : List.of(trials.size() % 2 == 1)) {
+                for (boolean textKeys : Trial.inTurn(List.of(false, true), turn++, full)) {
+                    String name = step.name() + " of " + type + " by " + (textKeys ? "string" : "i64");
+                    trials.add(new Trial("step", name, () -> batches(step, type, textKeys)));
+                }
+            }
+            trials.add(new Trial("records", "step " + step.name(), () -> records(step)));
+        }
+        for (List<String> row : Tables.rows("steps.txt")) {
+            turn++;
+            for (Launcher launcher : launchers) {
+                for (boolean isLarge : Trial.inTurn(List.of(false, true), turn + launchers.indexOf(launcher), full)) {
                     trials.add(new Trial(
-                            "step", step.name() + " of " + type + " by " + (textKeys ? "string" : "i64"), () -> {
-                                Ticks ticks = new Ticks(
-                                        ELEMENTS / Math.max(1, type.size() / 4),
-                                        type.size() > 100 ? 10 : KEYS,
-                                        textKeys,
-                                        type);
-                                return Stopwatch.compare(
-                                        () -> step.run(engine, ticks),
-                                        () -> step.loop().applyAsDouble(ticks));
-                            }));
+                            launcher.name(),
+                            "step " + row.getFirst() + Trial.size(isLarge),
+                            () -> files(launcher, row, isLarge ? ELEMENTS : FEW_ROWS)));
                 }
             }
         }
         return trials;
+    }
+
+    private Trial.Times batches(Step step, Type type, boolean textKeys) throws Exception {
+        Input input =
+                Input.seeded(ELEMENTS / Math.max(1, type.size() / 4), type.size() > 100 ? 10 : KEYS, textKeys, type);
+        return Stopwatch.compare(
+                () -> Sums.ofBatches(engine, step.over(input::into)),
+                () -> StepLoops.named(step.name()).applyAsDouble(input.ticks()));
+    }
+
+    /** The plain loop gathers the same Flux into its arrays. */
+    private Trial.Times records(Step step) throws Exception {
+        Ticks ticks = Ticks.seeded(ELEMENTS / 2, KEYS, true, 1);
+        Flux<Tick> records = Flux.range(0, ticks.count)
+                .map(row -> new Tick(
+                        Instant.ofEpochSecond(0, ticks.times[row]), (String) ticks.keys[row], ticks.values[row]));
+        return Stopwatch.compare(
+                () -> Sums.ofRecords(
+                        engine,
+                        step.over(pipeline -> pipeline.read(
+                                Sources.from(records, Tick.class).finite().time("at", Ticks.DISORDER)))),
+                () -> StepLoops.named(step.name()).applyAsDouble(gather(records, ticks.count)));
+    }
+
+    private static Ticks gather(Flux<Tick> records, int count) {
+        Ticks ticks = new Ticks(new long[count], new Object[count], new double[count]);
+        int[] row = {0};
+        records.subscribe(tick -> {
+            ticks.times[row[0]] = tick.at().getEpochSecond() * 1000 * Ticks.MILLISECOND
+                    + tick.at().getNano();
+            ticks.keys[row[0]] = tick.key();
+            ticks.values[row[0]++] = tick.value();
+        });
+        return ticks;
+    }
+
+    private Trial.Times files(Launcher launcher, List<String> row, int rows) throws Exception {
+        Input input = Input.seeded(rows, KEYS, false, NUMBER);
+        for (String column : COLUMNS) {
+            engine.run(input.into(Pipeline.named("input"))
+                            .select(column)
+                            .write(Sinks.file(folder.resolve(column + ".npy")))
+                            .pipeline())
+                    .await();
+        }
+        List<String> steps = Stream.of(READING, row.subList(1, row.size()), WRITING)
+                .flatMap(List::stream)
+                .toList();
+        Trial.Times times = launcher.time(folder, steps, "step", row.getFirst());
+        Trial.check(
+                FormatLoops.read(folder.resolve("out.npy"), false, DType.F64), new PlainFiles(folder).savedSum(), 1e-5);
+        return times;
     }
 }

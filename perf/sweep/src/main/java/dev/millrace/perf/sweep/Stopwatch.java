@@ -24,11 +24,18 @@ final class Stopwatch {
     }
 
     static double seconds(Work work) throws Exception {
-        return best(() -> {
-            long startNs = System.nanoTime();
-            work.run();
-            return (System.nanoTime() - startNs) / 1e9;
-        });
+        return best(() -> once(work));
+    }
+
+    /** For work in a process of its own, which no earlier round can warm up. */
+    static double coldSeconds(Work work) throws Exception {
+        return Math.min(once(work), once(work));
+    }
+
+    private static double once(Work work) throws Exception {
+        long startNs = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - startNs) / 1e9;
     }
 
     /** Times work that gives a checksum, once both sides agree on it. */

@@ -33,17 +33,15 @@ public final class Sweep {
                 Stream.of(arguments).filter(word -> !word.equals("--full")).collect(Collectors.joining("|")));
         Path data = Path.of(requireNonNull(System.getProperty("perf.data")));
         Path folder = Files.createDirectories(data.resolve("sweep/files"));
+        List<Launcher> launchers =
+                List.of(new Launcher.Command(data.resolve("../../millrace").normalize()), new Launcher.Served());
         List<Result> results = new ArrayList<>();
         try (Millrace engine = Millrace.builder().device("cpu").start()) {
             for (Trial trial : Stream.of(
-                            new FunctionTrials(engine, folder).list(full),
-                            new StepTrials(engine).list(full),
-                            new FormatTrials(engine, folder).list(),
-                            new InterfaceTrials(
-                                            engine,
-                                            folder,
-                                            data.resolve("../../millrace").normalize())
-                                    .list(),
+                            new FunctionTrials(engine, folder, launchers).list(full),
+                            new StepTrials(engine, folder, launchers).list(full),
+                            new FormatTrials(engine, folder, launchers).list(),
+                            new JobTrials(engine, folder, launchers).list(),
                             new ScalingTrials(engine).list())
                     .flatMap(List::stream)
                     .filter(trial -> wanted.matcher(trial.title()).find())

@@ -1,5 +1,6 @@
 package dev.millrace.perf.sweep;
 
+import java.util.List;
 import java.util.concurrent.Callable;
 
 /** One piece of work, done by Millrace and by a plain loop. */
@@ -14,6 +15,15 @@ record Trial(String group, String name, Callable<Times> measure) {
 
     String title() {
         return group + ": " + name;
+    }
+
+    /** All of the choices for a full sweep, and otherwise the one whose turn it is. */
+    static <T> List<T> inTurn(List<T> choices, int turn, boolean full) {
+        return full ? choices : List.of(choices.get(turn % choices.size()));
+    }
+
+    static String size(boolean isLarge) {
+        return isLarge ? ", large" : ", small";
     }
 
     /** Throws unless the two agree to within a share of their size, or of one. */

@@ -9,13 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The job that goes through every interface, by hand: a smoothed value for each key, kept where the row is well above it. */
-public final class PlainJob {
-    static final String STEPS = """
-              - rolling: {by: key, compute: {usual: "ewma(value, 0.1)"}}
-              - filter: value > 1.5 * usual
-              - select: [key, value]
-            """;
-
+final class Smoothing {
     private final Map<String, double[]> means = new HashMap<>();
 
     boolean keeps(String key, double value) {
@@ -29,11 +23,11 @@ public final class PlainJob {
         return value > 1.5 * usual[0];
     }
 
-    /** Takes a CSV file of keys and values, and the file to write. */
-    public static void main(String[] files) throws IOException {
-        PlainJob job = new PlainJob();
-        try (BufferedReader in = Files.newBufferedReader(Path.of(files[0]));
-                BufferedWriter out = Files.newBufferedWriter(Path.of(files[1]))) {
+    /** Reads a CSV file of keys and values. */
+    static void run(Path input, Path output) throws IOException {
+        Smoothing job = new Smoothing();
+        try (BufferedReader in = Files.newBufferedReader(input);
+                BufferedWriter out = Files.newBufferedWriter(output)) {
             out.write(in.readLine() + "\n");
             for (String line = in.readLine(); line != null; line = in.readLine()) {
                 int comma = line.indexOf(',');
@@ -44,6 +38,6 @@ public final class PlainJob {
                 }
             }
         }
-        FormatLoops.sync(Path.of(files[1]));
+        FormatLoops.sync(output);
     }
 }
