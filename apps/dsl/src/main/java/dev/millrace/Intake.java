@@ -11,8 +11,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
 
 /**
  * The Subscriber behind a source. Three threads meet here, under one lock. The publisher's adds items and never waits.
@@ -20,7 +20,7 @@ import org.reactivestreams.Subscription;
  * requests, as a publisher may do its work, and block, inside those calls. With a latency target of zero, the
  * publisher's thread sends an item on by itself while the pipeline keeps up.
  */
-final class Intake<T> implements Subscriber<T> {
+final class Intake<T> implements CoreSubscriber<T> {
     private static final int FIRST_WINDOW = 256;
 
     /** An item that comes this soon after the last was dealt with had been waiting. */

@@ -2,7 +2,6 @@ package dev.millrace;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Elements;
 import dev.millrace.engine.data.Tensor;
@@ -12,7 +11,6 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -70,34 +68,44 @@ final class JavaValues {
         }
     }
 
-    static double toDouble(Column column, long index) {
-        double value = column.getDouble(index);
-        if (column.type().element() == DType.I64 && (long) value != column.getLong(index)) {
-            throw new RunException("a double cannot hold " + column.getLong(index)
+    static double toDouble(MemorySegment data, DType from, long index) {
+        double value = Elements.getDouble(data, from, index);
+        if (from == DType.I64 && (long) value != Elements.getLong(data, from, index)) {
+            throw new RunException("a double cannot hold " + Elements.getLong(data, from, index)
                     + " exactly; read the column as a long, or cast it with f64()");
         }
         return value;
     }
 
-    static Object toArray(Column column, long first, int count, Class<?> component) {
-        Object array = Array.newInstance(component, count);
-        DType from = column.type().element();
-        DType to = element("", component);
+    /** Copies elements into a new array, whose own are of the type {@code to}. */
+    static Object toArray(MemorySegment data, DType from, long first, int count, DType to) {
+        Object array = switch (to) {
+            case BOOL -> new boolean[count];
+            case I16 -> new short[count];
+            case I32 -> new int[count];
+            case I64 -> new long[count];
+            case F32 -> new float[count];
+            case F64 -> new double[count];
+            default -> new byte[count];
+        };
         if (array instanceof boolean[] flags) {
-            IntStream.range(0, count).forEach(i -> flags[i] = column.getLong(first + i) != 0);
+            IntStream.range(0, count).forEach(i -> flags[i] = Elements.getLong(data, from, first + i) != 0);
         } else if (from.bytes() == to.bytes() && from.isFloat() == to.isFloat()) {
-            MemorySegment.copy(column.data(), first * from.bytes(), memory(array), 0, (long) count * from.bytes());
+            MemorySegment.copy(data, first * from.bytes(), memory(array), 0, (long) count * from.bytes());
         } else {
-            MemorySegment memory = memory(array);
-            for (int i = 0; i < count; i++) {
-                if (to.isFloat()) {
-                    Elements.setDouble(memory, to, i, toDouble(column, first + i));
-                } else {
-                    Elements.setLong(memory, to, i, column.getLong(first + i));
-                }
-            }
+            widen(data, from, first, count, to, memory(array));
         }
         return array;
+    }
+
+    private static void widen(MemorySegment data, DType from, long first, int count, DType to, MemorySegment target) {
+        for (int i = 0; i < count; i++) {
+            if (to.isFloat()) {
+                Elements.setDouble(target, to, i, toDouble(data, from, first + i));
+            } else {
+                Elements.setLong(target, to, i, Elements.getLong(data, from, first + i));
+            }
+        }
     }
 
     /** The memory of a primitive array, which for bools is a copy. */

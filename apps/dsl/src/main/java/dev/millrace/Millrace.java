@@ -135,7 +135,9 @@ public final class Millrace implements AutoCloseable {
         try {
             Set<String> columns = Set.copyOf(new RowReader<>(type, flow.schema()).columns());
             RowReader<T> reader = new RowReader<>(type, flow.schema().retain(columns));
-            return flux(flow, columns).concatMapDelayError(rows -> Flux.fromIterable(rows.toList(reader)), false, 1);
+            return flux(flow, columns)
+                    .concatMapDelayError(
+                            rows -> Flux.range(0, rows.size()).map(row -> reader.read(rows.batch(), row)), false, 1);
         } catch (PipelineException problem) {
             throw problem.at(Callers.origin(), "");
         }

@@ -3,7 +3,8 @@ package dev.millrace;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.Batch;
-import dev.millrace.engine.batch.Column;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Elements;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.error.PipelineException;
@@ -76,44 +77,42 @@ final class RowReader<T> {
             throws ReflectiveOperationException {
         JavaValues.checkReadable(name, schema.type(name), target);
         Class<?> primitive = MethodType.methodType(target).unwrap().returnType();
-        Class<?> carrier = !primitive.isPrimitive()
-                ? Object.class
-                : JavaValues.element(name, target).isFloat() ? double.class : long.class;
-        MethodHandle get = MethodHandles.lookup()
-                .findStatic(
-                        Getters.class,
-                        carrier.getSimpleName().toLowerCase(Locale.ROOT) + "Of",
-                        MethodType.methodType(carrier, Class.class, int.class, Batch.class, int.class));
-        MethodHandle bound = MethodHandles.insertArguments(get, 0, target, schema.indexOf(name));
+        DType element = JavaValues.element(name, target);
+        Class<?> carrier = !primitive.isPrimitive() ? Object.class : element.isFloat() ? double.class : long.class;
+        MethodHandle bound = MethodHandles.lookup()
+                .bind(
+                        new Getter(
+                                schema.indexOf(name),
+                                schema.type(name).element(),
+                                schema.type(name).size(),
+                                element),
+                        target.isArray() ? "array" : carrier.getSimpleName().toLowerCase(Locale.ROOT) + "Value",
+                        OF_ROW.changeReturnType(carrier));
         return MethodHandles.explicitCastArguments(bound, OF_ROW.changeReturnType(primitive))
                 .asType(OF_ROW.changeReturnType(target));
     }
 
-    /** The methods behind the handles, which all take the same parameters. */
-    static final class Getters {
-        private Getters() {}
-
-        static long longOf(Class<?> unused, int column, Batch batch, int row) {
-            return batch.column(column).getLong(row);
+    /** Reads one column. The JIT compiler takes the components of a record that a handle is bound to as constants. */
+    record Getter(int column, DType from, int size, DType to) {
+        long longValue(Batch batch, int row) {
+            return Elements.getLong(batch.column(column).data(), from, row);
         }
 
-        static double doubleOf(Class<?> unused, int column, Batch batch, int row) {
-            return JavaValues.toDouble(batch.column(column), row);
+        double doubleValue(Batch batch, int row) {
+            return JavaValues.toDouble(batch.column(column).data(), from, row);
         }
 
-        static @Nullable Object objectOf(Class<?> target, int column, Batch batch, int row) {
-            Column values = batch.column(column);
-            if (target.isArray()) {
-                return JavaValues.toArray(
-                        values,
-                        (long) row * values.type().size(),
-                        values.type().size(),
-                        requireNonNull(target.componentType()));
+        Object array(Batch batch, int row) {
+            return JavaValues.toArray(batch.column(column).data(), from, (long) row * size, size, to);
+        }
+
+        @Nullable
+        Object objectValue(Batch batch, int row) {
+            if (to == DType.STRING) {
+                return batch.column(column).getString(row);
             }
-            if (target == String.class) {
-                return values.getString(row);
-            }
-            return values.getLong(row) == Timestamps.MISSING ? null : Timestamps.toInstant(values.getLong(row));
+            long time = longValue(batch, row);
+            return time == Timestamps.MISSING ? null : Timestamps.toInstant(time);
         }
     }
 }

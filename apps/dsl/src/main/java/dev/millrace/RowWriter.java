@@ -21,15 +21,53 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Makes rows of Java objects: a column of each component of a record, or one column of anything else. */
 final class RowWriter<T> {
-    /** The getter gives a long or a double for a primitive, and otherwise an object. */
-    private record Field(String name, Type type, Class<?> carrier, MethodHandle getter) {}
+    private static final MethodType OF_ITEM = MethodType.methodType(String.class, Object.class, BatchBuilder.class);
 
-    private final Field[] fields;
+    /** Writes one column, and gives null or what is wrong. Its components are constants to the JIT compiler. */
+    record Field(int column, String name, Type type, MethodHandle getter) {
+        @Nullable
+        String writeLong(long value, BatchBuilder batch) {
+            batch.column(column).setLong(batch.rows(), value);
+            return null;
+        }
+
+        @Nullable
+        String writeDouble(double value, BatchBuilder batch) {
+            batch.column(column).setDouble(batch.rows(), value);
+            return null;
+        }
+
+        @Nullable
+        String writeObject(@Nullable Object value, BatchBuilder batch) {
+            String problem = RowWriter.writeObject(value, type, batch.column(column), batch.rows());
+            return problem == null ? null : Messages.quote(name) + " " + problem;
+        }
+
+        MethodHandle writer() throws ReflectiveOperationException {
+            Class<?> java = getter.type().returnType();
+            Class<?> carrier =
+                    !java.isPrimitive() ? Object.class : type.element().isFloat() ? double.class : long.class;
+            MethodHandle write = MethodHandles.lookup()
+                    .bind(
+                            this,
+                            carrier == Object.class
+                                    ? "writeObject"
+                                    : carrier == double.class ? "writeDouble" : "writeLong",
+                            OF_ITEM.changeParameterType(0, carrier));
+            return MethodHandles.filterArguments(
+                    write,
+                    0,
+                    MethodHandles.explicitCastArguments(getter, MethodType.methodType(carrier, Object.class)));
+        }
+    }
+
+    private final MethodHandle writer;
     private final Schema schema;
 
     /** The declared schema gives shapes, and may make bytes unsigned. */
@@ -41,26 +79,49 @@ final class RowWriter<T> {
                 Method accessor = component.getAccessor();
                 accessor.setAccessible(true);
                 found.add(field(
+                        found.size(),
                         component.getName(),
                         MethodHandles.lookup().unreflect(accessor),
                         component.getAnnotation(Dims.class),
                         declared));
             }
+            if (!type.isRecord()) {
+                found.add(field(
+                        0,
+                        declared.size() == 0 ? "x" : declared.name(0),
+                        MethodHandles.identity(type),
+                        null,
+                        declared));
+            }
+            writer = inTurn(found);
         } catch (ReflectiveOperationException | InaccessibleObjectException problem) {
             throw JavaValues.inaccessible(type, problem);
         }
-        if (!type.isRecord()) {
-            found.add(
-                    field(declared.size() == 0 ? "x" : declared.name(0), MethodHandles.identity(type), null, declared));
-        }
-        fields = found.toArray(Field[]::new);
         SequencedMap<String, Type> columns = new LinkedHashMap<>();
         found.forEach(field -> columns.put(field.name(), field.type()));
         schema = new Schema(columns);
         schema.indexesOf(declared.names());
     }
 
-    private static Field field(String name, MethodHandle getter, @Nullable Dims dims, Schema declared) {
+    /** One handle for all fields, which stops at the first that is wrong. */
+    private static MethodHandle inTurn(List<Field> fields) throws ReflectiveOperationException {
+        if (fields.size() <= 1) {
+            return fields.isEmpty()
+                    ? MethodHandles.empty(OF_ITEM)
+                    : fields.getFirst().writer();
+        }
+        int half = fields.size() / 2;
+        MethodHandle isFine = MethodHandles.lookup()
+                .findStatic(Objects.class, "isNull", MethodType.methodType(boolean.class, Object.class))
+                .asType(MethodType.methodType(boolean.class, String.class));
+        MethodHandle rest = MethodHandles.guardWithTest(
+                isFine,
+                MethodHandles.dropArguments(inTurn(fields.subList(half, fields.size())), 0, String.class),
+                MethodHandles.dropArguments(MethodHandles.identity(String.class), 1, OF_ITEM.parameterList()));
+        return MethodHandles.foldArguments(rest, inTurn(fields.subList(0, half)));
+    }
+
+    private static Field field(int column, String name, MethodHandle getter, @Nullable Dims dims, Schema declared) {
         Class<?> java = getter.type().returnType();
         DType element = JavaValues.element(name, java);
         if (java.isArray() && dims == null && !declared.has(name)) {
@@ -75,12 +136,7 @@ final class RowWriter<T> {
             throw new PipelineException(Messages.quote(name) + " is a " + java.getSimpleName() + ", which is not "
                     + type + "; cast it in a map instead");
         }
-        Class<?> carrier = !java.isPrimitive() ? Object.class : element.isFloat() ? double.class : long.class;
-        return new Field(
-                name,
-                type,
-                carrier,
-                MethodHandles.explicitCastArguments(getter, MethodType.methodType(carrier, Object.class)));
+        return new Field(column, name, type, getter);
     }
 
     Schema schema() {
@@ -90,23 +146,8 @@ final class RowWriter<T> {
     /** Writes an item as the builder's current row, and gives null or what is wrong with it. */
     @Nullable
     String write(T item, BatchBuilder batch) {
-        int row = batch.rows();
         try {
-            for (int i = 0; i < fields.length; i++) {
-                Field field = fields[i];
-                if (field.carrier() == double.class) {
-                    batch.column(i).setDouble(row, (double) field.getter().invokeExact((Object) item));
-                } else if (field.carrier() == long.class) {
-                    batch.column(i).setLong(row, (long) field.getter().invokeExact((Object) item));
-                } else {
-                    String problem = writeObject(
-                            (Object) field.getter().invokeExact((Object) item), field.type(), batch.column(i), row);
-                    if (problem != null) {
-                        return Messages.quote(field.name()) + " " + problem;
-                    }
-                }
-            }
-            return null;
+            return (String) writer.invokeExact((Object) item, batch);
         } catch (Throwable thrown) {
             throw JavaValues.unchecked(thrown);
         }

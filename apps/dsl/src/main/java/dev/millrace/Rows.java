@@ -1,7 +1,5 @@
 package dev.millrace;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.ColumnBuilder;
@@ -138,10 +136,7 @@ public final class Rows {
 
     /** The rows as records, or the only column as arrays, numbers or strings. */
     public <T> List<T> toList(Class<T> type) {
-        return toList(new RowReader<>(type, schema));
-    }
-
-    <T> List<T> toList(RowReader<T> reader) {
+        RowReader<T> reader = new RowReader<>(type, schema);
         List<T> items = new ArrayList<>(size());
         for (int row = 0; row < size(); row++) {
             items.add(reader.read(batch, row));
@@ -155,11 +150,13 @@ public final class Rows {
 
     private <A> A array(String name, Class<A> type) {
         JavaValues.checkReadable(name, schema.type(name), type);
+        Type column = schema.type(name);
         return type.cast(JavaValues.toArray(
-                column(name),
+                column(name).data(),
+                column.element(),
                 0,
-                Math.multiplyExact(size(), schema.type(name).size()),
-                requireNonNull(type.componentType())));
+                Math.multiplyExact(size(), column.size()),
+                JavaValues.element(name, type)));
     }
 
     private Column column(String name) {

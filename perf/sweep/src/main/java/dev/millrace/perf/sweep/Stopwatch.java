@@ -29,7 +29,8 @@ final class Stopwatch {
 
     /** For work in a process of its own, which no earlier round can warm up. */
     static double coldSeconds(Work work) throws Exception {
-        return Math.min(once(work), once(work));
+        double first = once(work);
+        return Math.min(first, once(work));
     }
 
     private static double once(Work work) throws Exception {
