@@ -1,5 +1,6 @@
 package dev.millrace.engine.batch;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -83,28 +84,11 @@ public final class ColumnBuilder implements AutoCloseable {
         return true;
     }
 
-    /** ASCII is copied by words, which may run past its end. */
     public void setString(int row, CharSequence value) {
-        int length = value.length();
+        byte[] bytes = value.toString().getBytes(UTF_8);
         long start = textBytes + Integer.BYTES;
-        MemorySegment to = text.reserve(start + length + Long.BYTES);
-        long word = 0;
-        int all = 0;
-        for (int i = 0; i < length; i++) {
-            char c = value.charAt(i);
-            all |= c;
-            word = word >>> Byte.SIZE | (long) c << (Long.SIZE - Byte.SIZE);
-            if (i % Long.BYTES == Long.BYTES - 1) {
-                to.set(JAVA_LONG_UNALIGNED, start + i + 1 - Long.BYTES, word);
-            }
-        }
-        if (all >= 0x80) {
-            setBytes(row, MemorySegment.ofArray(value.toString().getBytes(UTF_8)));
-            return;
-        }
-        int rest = length % Long.BYTES;
-        to.set(JAVA_LONG_UNALIGNED, start + length - rest, word >>> (Long.SIZE - Byte.SIZE * rest));
-        endString(row, length);
+        MemorySegment.copy(bytes, 0, text.reserve(start + bytes.length), JAVA_BYTE, start, bytes.length);
+        endString(row, bytes.length);
     }
 
     /** Sets a string from UTF-8 in some memory. Short ones are copied by words, which may run past their end. */

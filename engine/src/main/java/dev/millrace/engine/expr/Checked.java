@@ -82,19 +82,24 @@ record Checked(Faults faults) {
     /** The sum over some axes: i64 for integers, and otherwise of the operand's type. */
     Node sum(Node x, int from, int to) {
         if (!x.element().isFloat()) {
-            return total(x, part -> part.reduce(Fn.ADD, from, to));
+            return total(x, from, to);
         }
         boolean drifts = x.shape().axes(from, to).size() > LONGEST_F32_SUM;
         return x.cast(drifts ? DType.F64 : x.element()).reduce(Fn.ADD, from, to).cast(x.element());
     }
 
     Node runningSum(Node x) {
-        UnaryOperator<Node> scan = part -> Node.of(new Op.Scan(), part.type(), List.of(part));
-        return x.element().isFloat() ? scan.apply(x) : total(x, scan);
+        Node terms = x.element().isFloat() ? x : x.cast(DType.I64);
+        Node sums = Node.of(new Op.Scan(), terms.type(), List.of(terms));
+        if (x.element() == DType.I64) {
+            overflow(sums, () -> wraps(sums, terms, sums.sub(terms)));
+        }
+        return sums;
     }
 
     /** The halves of an i64 add up without overflow, and the upper total shows whether the whole does. */
-    private Node total(Node x, UnaryOperator<Node> addUp) {
+    private Node total(Node x, int from, int to) {
+        UnaryOperator<Node> addUp = part -> part.reduce(Fn.ADD, from, to);
         Node wide = x.cast(DType.I64);
         if (x.element() == DType.I64) {
             Node lower = addUp.apply(wide.and(Node.ofLong(DType.I64, 0xffff_ffffL)));

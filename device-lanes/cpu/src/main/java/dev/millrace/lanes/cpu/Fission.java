@@ -23,6 +23,9 @@ final class Fission {
         if (!(node.op() instanceof Op.Elementwise(Fn fn))) {
             return node;
         }
+        if (fn == Fn.CAST && narrowsToBytes(node)) {
+            return throughMemory(node.source(0).cast(DType.I32)).cast(node.element());
+        }
         int depth = node.sources().stream()
                 .mapToInt(source -> depths.getOrDefault(source, 0))
                 .max()
@@ -35,6 +38,13 @@ final class Fission {
         Node result = splits ? Node.of(node.op(), node.type(), List.of(throughMemory(node.source(0)))) : node;
         depths.put(result, (splits ? 0 : depth) + (isApproximated ? LONG_CHAIN : 1));
         return result;
+    }
+
+    /** Too few 64-bit elements fill a short vector for their bytes to be stored as one. */
+    private static boolean narrowsToBytes(Node cast) {
+        return Simd.HAS_FEW_REGISTERS
+                && cast.source(0).element().bytes() == Long.BYTES
+                && (cast.element() == DType.I8 || cast.element() == DType.U8);
     }
 
     /** A view is always loaded, even one that changes nothing. */
