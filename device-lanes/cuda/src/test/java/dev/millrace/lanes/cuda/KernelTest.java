@@ -157,6 +157,17 @@ final class KernelTest {
                         "(a * 2) @ w");
     }
 
+    /** As a convolution has them: overlapping patches, and weights whose first axes together are the inner one. */
+    @Test
+    void multipliesOperandsOfAnyShape() {
+        Node x = Node.input(0, Type.of(DType.F32, 2, 9));
+        Node patches = Views.swapLastAxes(Views.transpose(Views.slide(x, 3), 1, 0, 2));
+        Node weights = Node.constant(Oracle.draw(Type.of(DType.F32, 3, 2, 5), false, new Random(1)));
+        Node product = Node.of(new Op.MatMul(1, 7, 6, 5), Type.of(DType.F32, 7, 5), List.of(patches, weights));
+        new Oracle(device, Schema.of("x", x.type()), 3, false).check(Map.of("patches by weights", product));
+        check(Type.of(DType.F32, 5, 7), 3, false, "x @ transpose(x)", "transpose(x) @ x[:, ::2]");
+    }
+
     @Test
     void movesElements() {
         check(

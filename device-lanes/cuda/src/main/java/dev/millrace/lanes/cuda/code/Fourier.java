@@ -54,7 +54,13 @@ final class Fourier {
                         "from[o] = %s, from[n + o] = 0;",
                         body.value(node.source(0), body.declare("i32", "i * n + o"))));
         for (int done = 1; done < length; done *= radix(length / done)) {
-            stage(body, twiddles, done, radix(length / done));
+            body.line("__syncthreads();");
+            if (radix(length / done) == 4) {
+                butterflies(body, twiddles, done);
+            } else {
+                stage(body, twiddles, done, radix(length / done));
+            }
+            body.line("spare = from, from = to, to = spare;");
         }
         int bins = length / 2 + 1;
         body.line("__syncthreads();");
@@ -78,10 +84,30 @@ final class Fourier {
                         .orElseThrow();
     }
 
+    /** A stage of radix four, in which a thread makes all four outputs of the inputs that it has turned. */
+    private void butterflies(Body body, Slot twiddles, int done) {
+        body.line("""
+                for (i32 t = member; t < n / 4; t += BLOCK) {
+                  const i32 done = %1$s, o = t / done * 4 * done + t %% done;
+                  %2$s re[4] = {from[t]}, im[4] = {from[n + t]};
+                  #pragma unroll
+                  for (i32 r = 1; r < 4; r++) {
+                    const %2$s x = from[t + r * (n / 4)], y = from[n + t + r * (n / 4)];
+                    const %2$s* w = %3$s + 2 * (r * (t %% done) * (n / 4 / done));
+                    re[r] = fma(x, w[0], -y * w[1]), im[r] = fma(x, w[1], y * w[0]);
+                  }
+                  const %2$s a = re[0] + re[2], b = im[0] + im[2], c = re[1] + re[3], d = im[1] + im[3];
+                  const %2$s e = re[0] - re[2], f = im[0] - im[2], g = re[1] - re[3], h = im[1] - im[3];
+                  to[o] = a + c, to[n + o] = b + d;
+                  to[o + done] = e + h, to[n + o + done] = f - g;
+                  to[o + 2 * done] = a - c, to[n + o + 2 * done] = b - d;
+                  to[o + 3 * done] = e - h, to[n + o + 3 * done] = f + g;
+                }""", done, type, twiddles.name());
+    }
+
     /** Joins {@code radix} transforms of length {@code done} into one. */
     private void stage(Body body, Slot twiddles, int done, int radix) {
         body.line("""
-                __syncthreads();
                 for (i32 o = member; o < n; o += BLOCK) {
                   const i32 done = %s, radix = %s, span = done * radix;
                   i32 at = o / span * done + o %% done, turn = 0;
@@ -93,7 +119,6 @@ final class Fourier {
                     im = fma(from[at], w[1], fma(from[n + at], w[0], im));
                   }
                   to[o] = re, to[n + o] = im;
-                }
-                spare = from, from = to, to = spare;""", done, radix, type, twiddles.name());
+                }""", done, radix, type, twiddles.name());
     }
 }

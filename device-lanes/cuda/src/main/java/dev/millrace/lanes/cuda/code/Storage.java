@@ -17,6 +17,8 @@ final class Storage {
     /** Bounds the recursion that writes a kernel. */
     private static final int DEEPEST = 128;
 
+    private static final int READS_WORTH_A_COPY = 4;
+
     /** The stored node that a node is computed for, or null if there are several, and how far below that it lies. */
     private record Use(@Nullable Node root, int depth) {
         Use and(Use other) {
@@ -51,11 +53,17 @@ final class Storage {
         return switch (node.op()) {
             case Op.View _ when !isReshape(node) -> node.sources();
             case Op.Gather _, Op.SelectK _ -> List.of(node.source(0).base());
-            case Op.MatMul _
-            when Gemm.weights(node) == null ->
-                List.of(node.source(0).base(), node.source(1).base());
+            case Op.MatMul product
+            when Gemm.weights(node) == null -> List.of(node.source(0).base(), sideBySide(node.source(1), product));
             default -> List.of();
         };
+    }
+
+    /** Neighbouring threads read along a line of the right operand, so a scattered one that is read often is copied. */
+    private static Node sideBySide(Node right, Op.MatMul product) {
+        long[] strides = Views.strides(right);
+        boolean isScattered = product.n() > 1 && Math.abs(strides[strides.length - 1]) > 1;
+        return isScattered && product.m() >= READS_WORTH_A_COPY ? right : right.base();
     }
 
     static boolean isReshape(Node view) {
