@@ -105,6 +105,9 @@ class ExpressionTest {
         (-big - 1) // -1                 | OVERFLOW
         sum([big, 1])                    | OVERFLOW
         sum([big, 1, -1])                | i64 9223372036854775807
+        cumsum([big, 1, -1])             | OVERFLOW
+        cumsum([-big, -2, 5])            | OVERFLOW
+        cumsum([big, -big, -big, -1])[2] | i64 -9223372036854775807
         n ** 12                          | OVERFLOW
         2 ** n                           | NEGATIVE_POWER
         n % zero                         | DIVISION_BY_ZERO

@@ -25,12 +25,9 @@ final class CpuKernel implements Kernel {
     final Scratch scratch;
 
     CpuKernel(Program program, Routines routines) {
-        Partitioner parts = new Partitioner(program.rewrite(FftPasses::rewrite)
+        Partitioner parts = new Partitioner(Substitutes.withArithmetic(program.rewrite(FftPasses::rewrite)
                 .rewrite(SmallProducts::rewrite)
-                .rewrite(new Fission()::rewrite)
-                .rewrite(Approximations::rewrite)
-                .rewrite(Substitutes::rewrite)
-                .merged());
+                .rewrite(new Fission()::rewrite)));
         slots = parts.slots;
         outputs = parts.outputs;
         types = program.outputs().stream().map(Node::type).toList();

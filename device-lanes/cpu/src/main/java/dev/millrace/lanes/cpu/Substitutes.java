@@ -4,12 +4,20 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
+import dev.millrace.engine.ir.Program;
 
 /** Rewrites the exact operations that vectors have no instruction for, as others that give the same bits. */
 final class Substitutes {
     private Substitutes() {}
 
-    static Node rewrite(Node node) {
+    /** The program with both the approximations and these substitutes in it. */
+    static Program withArithmetic(Program program) {
+        return program.rewrite(Approximations::rewrite)
+                .rewrite(Substitutes::rewrite)
+                .merged();
+    }
+
+    private static Node rewrite(Node node) {
         if (!(node.op() instanceof Op.Elementwise(Fn fn))) {
             return node;
         }

@@ -34,10 +34,7 @@ final class UpdateLoop implements Blueprint {
 
     UpdateLoop(Update update) {
         this.update = update;
-        program = update.program()
-                .rewrite(Approximations::rewrite)
-                .rewrite(Substitutes::rewrite)
-                .merged();
+        program = Substitutes.withArithmetic(update.program());
         operands = places().map(Update.Place::operand).distinct().toList();
         int narrowest = program.nodes().stream()
                 .filter(node ->
