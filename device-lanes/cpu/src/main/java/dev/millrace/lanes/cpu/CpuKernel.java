@@ -6,6 +6,7 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.device.Kernel;
+import dev.millrace.engine.ir.FftPasses;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import dev.millrace.engine.ir.Program;

@@ -37,7 +37,7 @@ public final class CudaCode implements Accelerator.Code {
     private long scratchBytesPerRow;
 
     public CudaCode(Program program) {
-        Drafts drafts = new Drafts(program);
+        Drafts drafts = new Drafts(program.rewrite(Fourier::rewrite).merged());
         constants = drafts.constants;
         for (Slot slot : constants.keySet()) {
             offsets.put(slot, constantBytes);

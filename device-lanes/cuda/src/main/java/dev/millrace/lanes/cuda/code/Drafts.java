@@ -87,7 +87,7 @@ final class Drafts {
             case Op.SelectK _ -> alone(body -> Collectives.selectK(body, node, home));
             case Op.Fft _ -> {
                 Fourier transform = new Fourier(node);
-                alone(body -> transform.write(body, constant(transform.twiddles()), this::scratch, home));
+                alone(body -> transform.write(body, constant(transform.twiddles()), home));
             }
             case Op.Concat(int axis) -> {
                 int outer = node.shape().axes(0, axis).size();

@@ -2,17 +2,17 @@ package dev.millrace.lanes.cuda.code;
 
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
+import dev.millrace.engine.ir.FftPasses;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/**
- * A Stockham transform of any length, with one block to a line. Its stages go back and forth between two arrays, which
- * are in shared memory where they fit.
- */
+/** A Stockham transform with one block to a line, whose stages go back and forth between two arrays in shared memory. */
 final class Fourier {
     private static final long SHARED_BYTES = 48 << 10;
+
+    /** A stage takes as many steps for each element as its radix. */
+    private static final int LARGEST_RADIX = 31;
 
     private final Node node;
     private final int length;
@@ -26,6 +26,17 @@ final class Fourier {
         type = Scalars.type(node.element());
     }
 
+    /** Leaves the transforms that suit this kernel, and turns longer or more awkward ones into element-wise passes. */
+    static Node rewrite(Node node) {
+        return node.op() instanceof Op.Fft && !new Fourier(node).suits() ? FftPasses.rewrite(node) : node;
+    }
+
+    private boolean suits() {
+        return 4L * length * node.element().bytes() <= SHARED_BYTES
+                && IntStream.iterate(length, rest -> rest > 1, rest -> rest / radix(rest))
+                        .allMatch(rest -> radix(rest) <= LARGEST_RADIX);
+    }
+
     /** The roots of unity, with real and imaginary parts side by side. */
     Tensor twiddles() {
         return Tensor.ofDoubles(Type.of(node.element(), length, 2), i -> {
@@ -37,16 +48,10 @@ final class Fourier {
     }
 
     /** Gives the threads for a row. */
-    long write(Body body, Slot twiddles, Function<Type, Slot> scratch, Slot target) {
+    long write(Body body, Slot twiddles, Slot target) {
         long threads = Collectives.spread(body, lines, Prelude.BLOCK);
         body.read.add(twiddles);
-        if (4L * length * node.element().bytes() <= SHARED_BYTES) {
-            body.line("__shared__ %s work[%s];", type, 4 * length);
-        } else {
-            Slot work = scratch.apply(Type.of(node.element(), lines, 4, length));
-            body.written.add(work);
-            body.line("%s* work = &%s;", type, work.at("i * " + 4 * length));
-        }
+        body.line("__shared__ %s work[%s];", type, 4 * length);
         body.line("const i32 n = %s;\n%s *from = work, *to = work + 2 * n, *spare;", length, type);
         body.block(
                 "for (i32 o = member; o < n; o += BLOCK)",

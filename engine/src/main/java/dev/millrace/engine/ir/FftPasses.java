@@ -1,10 +1,7 @@
-package dev.millrace.lanes.cpu;
+package dev.millrace.engine.ir;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Shape;
-import dev.millrace.engine.ir.Node;
-import dev.millrace.engine.ir.Op;
-import dev.millrace.engine.ir.Views;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
@@ -13,16 +10,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a Fourier transform as element-wise butterflies between views, so that it needs no code of its own. A
+ * Rewrites a Fourier transform as element-wise butterflies between views, so that a device needs no code for it. A
  * length n1 * n2 is transformed down the columns of an n1 by n2 matrix, transposed, and transformed down the columns
  * again; every butterfly then works on neighbouring elements, which suits vectors.
  */
-final class FftPasses {
+public final class FftPasses {
     private static final int[] RADICES = {4, 2, 3, 5, 7, 11, 13};
 
     private FftPasses() {}
 
-    static Node rewrite(Node node) {
+    public static Node rewrite(Node node) {
         if (!(node.op() instanceof Op.Fft(boolean power))) {
             return node;
         }

@@ -1,11 +1,9 @@
-package dev.millrace.lanes.cpu;
+package dev.millrace.engine.ir;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Shape;
 import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
-import dev.millrace.engine.ir.Node;
-import dev.millrace.engine.ir.Views;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
