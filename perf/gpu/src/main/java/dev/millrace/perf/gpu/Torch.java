@@ -35,6 +35,8 @@ final class Torch implements Workload {
                         .toList())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
+        // Python's start and the first compilation would otherwise use up the warm-up, and leave rounds of one pass.
+        run(1);
     }
 
     private void write(String name, float[] values) throws IOException {

@@ -21,10 +21,12 @@ frames = pinned(*frames.shape).copy_(frames)
 results = pinned(len(frames), widths[-1])
 window = torch.hann_window(1024, device=device)
 bank, *hidden, last = [read(f"w{i}", -1, width).to(device) for i, width in enumerate(widths)]
+# With each row twice, the product also adds up the squares of the real and imaginary parts.
+bank = bank.repeat_interleave(2, 0)
 
 
 def classify(x):
-    x = torch.log(torch.view_as_real(torch.fft.rfft(x * window)).square().sum(-1) @ bank)
+    x = torch.log(torch.view_as_real(torch.fft.rfft(x * window)).flatten(1).square() @ bank)
     for weights in hidden:
         x = torch.relu(x @ weights)
     return torch.softmax(x @ last, -1)
