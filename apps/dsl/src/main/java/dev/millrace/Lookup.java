@@ -5,7 +5,9 @@ import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.data.Type;
 import dev.millrace.engine.data.Units;
+import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.graph.Extent;
@@ -15,7 +17,9 @@ import dev.millrace.operators.core.match.LookupStep;
 import dev.millrace.operators.core.match.Table;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.SequencedMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +35,7 @@ public final class Lookup {
 
     /** The rows of a finite source, such as a file. */
     public static Lookup in(Source source) {
-        return new Lookup(source.besides("by", "fill"), Options.NONE);
+        return new Lookup(source.besides("by", "table_by", "fill"), Options.NONE);
     }
 
     /** Records, whose components are the columns. */
@@ -42,6 +46,11 @@ public final class Lookup {
     /** The columns that both sides have, and whose values no two rows of the table share. */
     public Lookup by(String... keys) {
         return new Lookup(source, options.with("by", List.of(keys)));
+    }
+
+    /** The table's own names for the keys, in their order, where they differ from the stream's. */
+    public Lookup tableBy(String... keys) {
+        return new Lookup(source, options.with("table_by", List.of(keys)));
     }
 
     /** Keeps unmatched rows, with this value in a column and missing values in those that have no fill. */
@@ -56,11 +65,16 @@ public final class Lookup {
 
     List<Step> steps(Pipeline pipeline, Schema stream) {
         List<String> keys = options.names("by");
+        List<String> tableKeys = options.has("table_by") ? options.names("table_by") : keys;
+        if (tableKeys.size() != keys.size()) {
+            throw new PipelineException("'table_by' must name as many columns as 'by' does");
+        }
         Flow rows = pipeline.aside("lookup").read(source);
         // A key that is text in the stream is text in the table too, even if all of them there look like numbers.
         Source typed = source;
-        for (String key : keys) {
-            if (stream.type(key).element() == DType.STRING
+        for (int i = 0; i < keys.size(); i++) {
+            String key = tableKeys.get(i);
+            if (stream.type(keys.get(i)).element() == DType.STRING
                     && rows.schema().has(key)
                     && rows.schema().type(key).element().isNumeric()) {
                 typed = typed.column(key, "string");
@@ -73,7 +87,27 @@ public final class Lookup {
             throw new PipelineException("the table must come from a source that ends; say so with 'finite' if it does");
         }
         pipeline.protect(files);
-        return LookupStep.around(new Table(name, rows.schema(), keys, read(rows, name)), stream, options);
+        for (String key : tableKeys) {
+            if (!rows.schema().has(key)) {
+                throw new PipelineException(name + " has no column " + Messages.quote(key) + ", only " + rows.schema()
+                        + "; 'table_by' gives the table's own names for the keys");
+            }
+        }
+        return LookupStep.around(
+                new Table(name, renamed(rows.schema(), tableKeys, keys), keys, read(rows, name)), stream, options);
+    }
+
+    /** The keys take the stream's names, and any other column that has one of those gives way. */
+    private static Schema renamed(Schema table, List<String> tableKeys, List<String> keys) {
+        SequencedMap<String, Type> columns = new LinkedHashMap<>();
+        for (String column : table.names()) {
+            int key = tableKeys.indexOf(column);
+            String name = key >= 0 ? keys.get(key) : keys.contains(column) ? column + "_right" : column;
+            if (columns.put(name, table.type(column)) != null) {
+                throw new PipelineException("with 'table_by', two columns would be named " + Messages.quote(name));
+            }
+        }
+        return new Schema(columns);
     }
 
     private static List<Batch> read(Flow rows, String name) {

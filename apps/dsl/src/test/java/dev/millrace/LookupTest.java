@@ -58,6 +58,18 @@ class LookupTest {
     }
 
     @Test
+    void theTableMayHaveItsOwnNamesForTheKeys() throws IOException {
+        Lookup table = table("id,i\n1,10\n0,20\n").by("i");
+        Flow found = Engines.count(2).lookup(table.tableBy("id"));
+        assertThat(found.schema().names()).containsExactly("i", "i_right");
+        assertThat(Engines.rows(found)).containsExactly("0 20", "1 10");
+        assertThatThrownBy(() -> Engines.count(2).lookup(table.tableBy("key")))
+                .hasMessageContainingAll("no column 'key'", "table_by");
+        assertThatThrownBy(() -> Engines.count(2).lookup(table.tableBy("id", "i")))
+                .hasMessageContaining("as many columns");
+    }
+
+    @Test
     void anUnmatchedRowIsBadUnlessItIsFilled() throws IOException {
         Lookup table = table("i,name,limit,n\n2,b,0.5,7\n0,a,1.5,8\n").by("i");
         assertThatThrownBy(() -> Engines.rows(Engines.count(3).lookup(table)))

@@ -215,8 +215,11 @@ final class StepKinds implements RecipeProvider.Site {
 
     private Lookup lookup() {
         Options options = named();
-        Source file = endpoints.file(options.without("by", "fill"));
+        Source file = endpoints.file(options.without("by", "table_by", "fill"));
         Lookup table = Lookup.in(file).by(options.names("by").toArray(String[]::new));
+        table = options.has("table_by")
+                ? table.tableBy(options.names("table_by").toArray(String[]::new))
+                : table;
         return options.has("fill") ? table.fill(options.value("fill")) : table;
     }
 }

@@ -5,7 +5,6 @@ import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.ColumnBuilder;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
-import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.state.KeyTable;
@@ -38,9 +37,6 @@ public final class Table {
         if (keys.isEmpty()) {
             throw new PipelineException("needs 'by': the columns that find a row of the table");
         }
-        keys.stream().filter(key -> !schema.has(key)).findFirst().ifPresent(key -> {
-            throw new PipelineException(name + " has no column " + Messages.quote(key) + ", only " + schema);
-        });
         Keys.check(schema, keys);
         index = new KeyTable(Allocator.COLLECTED, schema, keys);
         batches.forEach(this::addKeys);
