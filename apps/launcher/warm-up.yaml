@@ -15,3 +15,13 @@ steps:
   - read: {path: warm-up.jsonl, file_column: file}
   - explode: x
   - write: {discard: true}
+  - {id: timed, read: {path: warm-up.csv, time: time}}
+  - rolling: {by: site, rows: 2, compute: {usual: mean(value), before: "lag(value, 1)"}}
+  - {id: smooth, rolling: {by: site, rows: all, compute: {level: "ewma(value, 0.1)"}}}
+  - {id: windows, from: timed, window: {by: site, tumble: 1s, compute: {count: count(), peak: max(value)}}}
+  - {from: [smooth, windows], join: {by: site, between: [0s, 1s]}}
+  - write: ${out}/warm-up.arrow
+  - {id: arrays, read: warm-up.npy}
+  - {id: counts, read: {generate: {rows: 2}}}
+  - {from: [arrays, counts], zip: {}}
+  - write: {discard: true}
