@@ -118,9 +118,12 @@ record Checked(Faults faults) {
         }
         if (to.isInteger() && x.element().isFloat()) {
             double least = (double) to.min();
-            Node fits = wide.lt(wide.like(to.max() + 1.0))
-                    .and(wide.gt(wide.like(least - 1)).or(wide.eq(wide.like(least))));
-            faults.add(fault, fits.not());
+            // A float no wider than the integer has no value between its least and the one below.
+            Node isAboveLeast = to.bytes() < wide.element().bytes()
+                    ? wide.gt(wide.like(least - 1))
+                    : wide.like(least).le(wide);
+            faults.add(
+                    fault, isAboveLeast.and(wide.lt(wide.like(to.max() + 1.0))).not());
         } else if (to.isInteger()
                 && (x.element().min() < to.min() || x.element().max() > to.max())) {
             faults.add(fault, outside(wide, to));

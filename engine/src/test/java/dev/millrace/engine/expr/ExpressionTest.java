@@ -115,6 +115,12 @@ class ExpressionTest {
         i64(x / 0)                       | CAST
         i64(never)                       | CAST
         u8(-0.9)                         | u8 0
+        u8(-1.0)                         | CAST
+        i16(f32(-32768.5))               | i16 -32768
+        i32(f32(-2147483648))            | i32 -2147483648
+        i32(f32(-2147483904))            | CAST
+        i32(f64(-2147483648.5))          | i32 -2147483648
+        i64(f64(-big))                   | i64 -9223372036854775808
         x[n]                             | INDEX
         where(zero != 0, 1 // zero, -1)  | i64 -1
         zero == 0 or 1 // zero > 0       | bool true
