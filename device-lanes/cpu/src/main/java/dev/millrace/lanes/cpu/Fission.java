@@ -4,20 +4,19 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.stream.LongStream;
 
 /**
- * Ends a loop after a long chain of dependent operations, where an approximation or a cast to a wider type comes next.
- * The processor overlaps more turns of two short loops than of one long one, and wider elements would halve its lanes.
+ * Ends a loop after an approximation, where another or a cast to a wider type comes next. The processor overlaps more
+ * turns of two short loops than of one long one, and wider elements would halve the lanes. Cheap work is never left in a
+ * loop of its own, which would only wait for memory.
  */
 final class Fission {
-    private static final int LONG_CHAIN = 8;
-
-    /** The operations that lead to each value since its loop began. */
-    private final Map<Node, Integer> depths = new HashMap<>();
+    /** The values that an approximation has led to since their loop began. */
+    private final Set<Node> costly = new HashSet<>();
 
     Node rewrite(Node node) {
         if (!(node.op() instanceof Op.Elementwise(Fn fn))) {
@@ -26,17 +25,16 @@ final class Fission {
         if (fn == Fn.CAST && narrowsToBytes(node)) {
             return throughMemory(node.source(0).cast(DType.I32)).cast(node.element());
         }
-        int depth = node.sources().stream()
-                .mapToInt(source -> depths.getOrDefault(source, 0))
-                .max()
-                .orElseThrow();
+        boolean followsCostly = node.sources().stream().anyMatch(costly::contains);
         boolean isApproximated = !Approximations.rewrite(node).equals(node);
         boolean widens =
                 fn == Fn.CAST && node.element() == DType.F64 && node.source(0).element() == DType.F32;
         // Processors with more registers also see further ahead.
-        boolean splits = depth >= LONG_CHAIN && (widens || (isApproximated && Simd.HAS_FEW_REGISTERS));
+        boolean splits = followsCostly && (widens || (isApproximated && Simd.HAS_FEW_REGISTERS));
         Node result = splits ? Node.of(node.op(), node.type(), List.of(throughMemory(node.source(0)))) : node;
-        depths.put(result, (splits ? 0 : depth) + (isApproximated ? LONG_CHAIN : 1));
+        if (isApproximated || (followsCostly && !splits)) {
+            costly.add(result);
+        }
         return result;
     }
 

@@ -19,7 +19,7 @@ final class Nest implements Blueprint {
     private static final int SHORTEST_INTERLEAVED = 8;
 
     /** With few registers, the JIT compiler orders a shorter reduction worse when it is interleaved. */
-    private static final int SHORTEST_INTERLEAVED_FOLD = Simd.HAS_FEW_REGISTERS ? 20 : SHORTEST_INTERLEAVED;
+    private static final int SHORTEST_INTERLEAVED_FOLD = Simd.HAS_FEW_REGISTERS ? 24 : SHORTEST_INTERLEAVED;
 
     private static final int MOST_INTERLEAVED_OPERATIONS = 90;
     private static final long WIDEST_TRANSPOSED = 1 << 16;

@@ -14,7 +14,8 @@ final class Substitutes {
     static Program withArithmetic(Program program) {
         return program.rewrite(Approximations::rewrite)
                 .rewrite(Substitutes::rewrite)
-                .merged();
+                .merged()
+                .rewrite(new Ranges()::rewrite);
     }
 
     private static Node rewrite(Node node) {
