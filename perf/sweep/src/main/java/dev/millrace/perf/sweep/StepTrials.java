@@ -5,6 +5,7 @@ import dev.millrace.Pipeline;
 import dev.millrace.Sinks;
 import dev.millrace.Sources;
 import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.data.Type;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,8 +91,7 @@ record StepTrials(Millrace engine, Path folder, List<Launcher> launchers) {
         Ticks ticks = new Ticks(new long[count], new Object[count], new double[count]);
         int[] row = {0};
         records.subscribe(tick -> {
-            ticks.times[row[0]] = tick.at().getEpochSecond() * 1000 * Ticks.MILLISECOND
-                    + tick.at().getNano();
+            ticks.times[row[0]] = Timestamps.of(tick.at());
             ticks.keys[row[0]] = tick.key();
             ticks.values[row[0]++] = tick.value();
         });
