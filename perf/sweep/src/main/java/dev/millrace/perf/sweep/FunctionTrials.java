@@ -120,7 +120,7 @@ record FunctionTrials(Millrace engine, Path folder, List<Launcher> launchers) {
         return new Trial.Times(work.rows() * Stopwatch.secondsPerRow(engine.run(endless.pipeline())), plain);
     }
 
-    /** The plain loop is a map on the same Flux. Each side keeps its results, or the JIT compiler would drop the work. */
+    /** The plain loop is a map on the same Flux. */
     private Trial.Times records(Work work) throws Exception {
         PlainLoop loop = work.loop().call();
         Schema schema = input(work, loop).schema();
