@@ -90,8 +90,8 @@ record FormatTrials(Millrace engine, Path folder, List<Launcher> launchers) {
     }
 
     /** For Arrow, the plain loop reads the same values from an npy file. */
-    private Path saveForLoop(Input input, String format, Content content) {
-        return save(input, format.equals("arrow") ? "npy" : format, content);
+    private Path forLoop(Path saved, Input input, Content content) {
+        return saved.toString().endsWith(".arrow") ? save(input, "npy", content) : saved;
     }
 
     private Trial.Times write(String format, Content content) throws Exception {
@@ -158,7 +158,7 @@ record FormatTrials(Millrace engine, Path folder, List<Launcher> launchers) {
     private Trial.Times read(String format, Content content, ToDoubleFunction<Flow> sum) throws Exception {
         Input input = input(values(format, content), content);
         Path file = save(input, format, content);
-        Path plain = saveForLoop(input, format, content);
+        Path plain = forLoop(file, input, content);
         return Stopwatch.compare(
                 () -> sum.applyAsDouble(sums(file)),
                 () -> FormatLoops.read(plain, content.isTable(), content.type().element()));
@@ -172,10 +172,9 @@ record FormatTrials(Millrace engine, Path folder, List<Launcher> launchers) {
                 folder,
                 List.of("read: millrace." + format, "map: {y: '" + sum + "'}", "select: y", "write: out.npy"),
                 "read",
-                saveForLoop(input, format, content).toString(),
+                forLoop(file, input, content).toString(),
                 content.type().element().name());
-        Trial.check(
-                FormatLoops.read(folder.resolve("out.npy"), false, DType.F64), new PlainFiles(folder).savedSum(), 1e-5);
+        new PlainFiles(folder).checkSum();
         return times;
     }
 

@@ -65,23 +65,20 @@ final class LoopCompiler {
         String name = "Loop" + count++;
         boolean byRow = java.contains(";");
         String arithmetic = in == DType.F64 ? "double" : in.isFloat() ? "float" : in == DType.I64 ? "long" : "int";
+        String element = "{ T a = x(i), b = y(i); out(i, " + java + "); }";
         String source = size.fill(Tables.text("loop.txt"))
                 .replace(
                         "$RUN",
                         byRow
                                 ? "for (from = 0, to = 0; from < ROWS * N; from += N, to += M) row();"
-                                : "for (int i = 0; i < ROWS * N; i++) { T a = x(i), b = y(i); out(i, " + java + "); }")
+                                : "for (int i = 0; i < ROWS * N; i++) " + element)
                 .replace("$CLASS", name)
                 .replace("$FIELD", size.isScalar() ? "$IN" : "$IN[]")
                 .replace("$TAKE", size.isScalar() ? "xs[row], ys[row]" : "slice(xs, row), slice(ys, row)")
                 .replace("$PUT", size.isScalar() ? "xs[0] = in.x; ys[0] = in.y;" : "put(in.x, xs); put(in.y, ys);")
                 .replace("$RESULT", out.isScalar() ? "$OUT" : "$OUT[]")
                 .replace("$GIVE", out.isScalar() ? "results[0]" : "java.util.Arrays.copyOf(results, M)")
-                .replace(
-                        "$ONE",
-                        byRow
-                                ? "from = to = 0; row();"
-                                : "for (int i = 0; i < N; i++) { T a = x(i), b = y(i); out(i, " + java + "); }")
+                .replace("$ONE", byRow ? "from = to = 0; row();" : "for (int i = 0; i < N; i++) " + element)
                 .replace("$ROWS", "" + rows)
                 .replace("$ROW", byRow ? java : "")
                 .replace("int from, to;", byRow ? "int from, to;" : "static final int from = 0, to = 0;")

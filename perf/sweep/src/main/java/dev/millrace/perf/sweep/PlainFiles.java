@@ -36,9 +36,12 @@ public record PlainFiles(Path folder) {
         };
     }
 
-    /** The sum that the last job of a step or a reader gave. */
-    double savedSum() throws IOException {
-        return Double.parseDouble(Files.readString(folder.resolve("plain.txt")));
+    /** Throws unless Millrace's {@code out.npy} adds up to what the last job of a step or a reader gave. */
+    void checkSum() throws IOException {
+        Trial.check(
+                FormatLoops.read(folder.resolve("out.npy"), false, DType.F64),
+                Double.parseDouble(Files.readString(folder.resolve("plain.txt"))),
+                1e-5);
     }
 
     private Stopwatch.Work saving(Callable<Double> sum) {

@@ -111,8 +111,7 @@ record StepTrials(Millrace engine, Path folder, List<Launcher> launchers) {
                 .flatMap(List::stream)
                 .toList();
         Trial.Times times = launcher.time(folder, steps, "step", row.getFirst());
-        Trial.check(
-                FormatLoops.read(folder.resolve("out.npy"), false, DType.F64), new PlainFiles(folder).savedSum(), 1e-5);
+        new PlainFiles(folder).checkSum();
         return times;
     }
 }
