@@ -109,7 +109,7 @@ public final class Batch implements Signal {
         return new Batch(count, copies, places.copyRows(allocator, listed, count));
     }
 
-    /** Does nothing the second time, as Reactor's discard hooks may repeat. */
+    /** Does nothing the second time. */
     @Override
     public void release() {
         if (!released.getAndSet(true)) {

@@ -32,7 +32,7 @@ public final class Buffer {
 
     /** A buffer over memory that the garbage collector frees. */
     static Buffer collected(MemorySegment memory) {
-        return new Buffer(memory, null).retain();
+        return new Buffer(memory, null).handOut();
     }
 
     /** All of the memory, which may be more than was asked for and holds whatever was last written to it. */
@@ -81,8 +81,16 @@ public final class Buffer {
         Optional.ofNullable(unpin).ifPresent(Runnable::run);
     }
 
+    /** Gives the first reference to a buffer that nobody holds. */
+    Buffer handOut() {
+        references.set(1);
+        return this;
+    }
+
     public Buffer retain() {
-        references.incrementAndGet();
+        if (references.getAndIncrement() <= 0) {
+            throw new IllegalStateException("a buffer was used after its release");
+        }
         return this;
     }
 

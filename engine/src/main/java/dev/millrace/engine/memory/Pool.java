@@ -63,7 +63,7 @@ public final class Pool implements Allocator, AutoCloseable {
         Buffer buffer = sized == null || sized.isEmpty() ? create(size) : sized.pop();
         usedBytes += size;
         peakBytes = Math.max(peakBytes, usedBytes);
-        return buffer.retain();
+        return buffer.handOut();
     }
 
     private Buffer create(long size) {

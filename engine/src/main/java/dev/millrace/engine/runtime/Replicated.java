@@ -60,32 +60,15 @@ final class Replicated {
         Flowing flow = meter.flow();
         return draining.around(
                 input,
-                signals -> signals.concatMap(this::cut, flow.prefetch())
+                signals -> Slicing.of(signals, this::mostRows, flow.prefetch())
                         .flatMapSequential(this::dispatch, flow.concurrency(), 1));
     }
 
     /** A batch from upstream can be too long, as rows may grow here, or as other runs are waiting for the lanes. */
-    private Flux<Signal> cut(Signal signal) {
-        if (!(signal instanceof Batch batch) || batch.rows() == 1) {
-            return Flux.just(signal);
-        }
+    private int mostRows() {
         boolean slices =
                 !meter.stage().isOffloaded() && meter.stage().lanes().getFirst().isShared();
-        int limit = slices ? Math.clamp((long) (SLICE_NS / lastRowNs), 1, meter.batchRows()) : meter.batchRows();
-        if (batch.rows() <= limit) {
-            return Flux.just(signal);
-        }
-        return Flux.<Signal, Integer>generate(
-                () -> 0,
-                (from, pieces) -> {
-                    int rows = Math.min(limit, batch.rows() - from);
-                    pieces.next(batch.view(from, rows));
-                    if (from + rows == batch.rows()) {
-                        pieces.complete();
-                    }
-                    return from + rows;
-                },
-                _ -> batch.release());
+        return slices ? Math.clamp((long) (SLICE_NS / lastRowNs), 1, meter.batchRows()) : meter.batchRows();
     }
 
     private Flux<Signal> dispatch(Signal signal) {

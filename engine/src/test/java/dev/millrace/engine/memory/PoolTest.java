@@ -22,6 +22,15 @@ class PoolTest {
     }
 
     @Test
+    void refusesToShareAReleasedBuffer() {
+        try (Pool pool = new Pool(MIB, MIB)) {
+            Buffer released = pool.allocate(10);
+            released.release();
+            assertThatThrownBy(released::retain).hasMessageContaining("after its release");
+        }
+    }
+
+    @Test
     void givesUpIdleBuffersBeforeItRefuses() {
         try (Pool pool = new Pool(4 * MIB, 4 * MIB)) {
             pool.allocate(3 * MIB).release();
