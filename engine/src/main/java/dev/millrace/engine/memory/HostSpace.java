@@ -3,8 +3,9 @@ package dev.millrace.engine.memory;
 import dev.millrace.engine.error.RunException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Off-heap memory for one pool. */
 final class HostSpace implements Space {
@@ -12,7 +13,7 @@ final class HostSpace implements Space {
     private static final int PAGE_BYTES = 4096;
 
     private final Arena shared = Arena.ofShared();
-    private final IdentityHashMap<MemorySegment, Arena> arenas = new IdentityHashMap<>();
+    private final Map<Long, Arena> arenasByAddress = new ConcurrentHashMap<>();
 
     static int alignment(long bytes) {
         return bytes <= Pool.LARGEST_SHARED ? Pool.ALIGNMENT : PAGE_BYTES;
@@ -26,13 +27,13 @@ final class HostSpace implements Space {
         }
         Arena arena = Arena.ofShared();
         MemorySegment memory = arena.allocate(bytes, PAGE_BYTES);
-        arenas.put(memory, arena);
+        arenasByAddress.put(memory.address(), arena);
         return memory;
     }
 
     @Override
     public void free(MemorySegment memory) {
-        Optional.ofNullable(arenas.remove(memory)).ifPresent(Arena::close);
+        Optional.ofNullable(arenasByAddress.remove(memory.address())).ifPresent(Arena::close);
     }
 
     @Override

@@ -10,6 +10,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the memory of one run in one space, in size classes. Closing it frees every buffer, released or not, so the caller
@@ -30,6 +33,10 @@ public final class Pool implements Allocator, AutoCloseable {
     private final Set<Buffer> buffers = new HashSet<>();
     private final TreeMap<Long, Deque<Buffer>> idle = new TreeMap<>();
     private final Set<Buffer> borrowed = Collections.newSetFromMap(new WeakHashMap<>());
+
+    /** Shared by the threads that are taking new memory, so that closing waits for them. */
+    private final ReadWriteLock growth = new ReentrantReadWriteLock();
+
     private long heldBytes;
     private long usedBytes;
     private long peakBytes;
@@ -54,29 +61,63 @@ public final class Pool implements Allocator, AutoCloseable {
     }
 
     @Override
-    public synchronized Buffer allocate(long bytes) {
+    public Buffer allocate(long bytes) {
+        long size = footprint(bytes);
+        Buffer reused = claim(size);
+        return (reused == null ? create(size) : reused).handOut();
+    }
+
+    /** Counts the bytes as used. Gives an idle buffer of that size, or else makes room for a new one. */
+    private synchronized @Nullable Buffer claim(long size) {
+        requireOpen();
+        Deque<Buffer> sized = idle.get(size);
+        Buffer reused = sized == null ? null : sized.poll();
+        if (reused == null) {
+            makeRoom(size);
+        }
+        usedBytes += size;
+        peakBytes = Math.max(peakBytes, usedBytes);
+        return reused;
+    }
+
+    private synchronized void requireOpen() {
         if (closed) {
             throw new CancellationException("the run has ended");
         }
-        long size = footprint(bytes);
-        Deque<Buffer> sized = idle.get(size);
-        Buffer buffer = sized == null || sized.isEmpty() ? create(size) : sized.pop();
-        usedBytes += size;
-        peakBytes = Math.max(peakBytes, usedBytes);
-        return buffer.handOut();
     }
 
-    private Buffer create(long size) {
+    private void makeRoom(long size) {
         trimTo(Math.min(budgetBytes - size, usedBytes + idleLimitBytes));
         if (heldBytes + size > budgetBytes) {
             throw space.exhausted("the memory budget of " + Units.formatSize(budgetBytes) + " is used up: "
                     + Units.formatSize(heldBytes) + " is in use and " + Units.formatSize(size)
                     + " more is needed");
         }
-        Buffer buffer = new Buffer(take(size), this::recycle);
-        buffers.add(buffer);
         heldBytes += size;
+    }
+
+    /** Touching new pages takes milliseconds, in which other lanes must be able to use the pool. */
+    private Buffer create(long size) {
+        growth.readLock().lock();
+        try {
+            requireOpen();
+            return adopt(new Buffer(take(size), this::recycle));
+        } catch (RuntimeException | Error failure) {
+            unclaim(size);
+            throw failure;
+        } finally {
+            growth.readLock().unlock();
+        }
+    }
+
+    private synchronized Buffer adopt(Buffer buffer) {
+        buffers.add(buffer);
         return buffer;
+    }
+
+    private synchronized void unclaim(long size) {
+        usedBytes -= size;
+        heldBytes -= closed ? 0 : size;
     }
 
     /** Others use a device too, so it can be full while the budget is not. */
@@ -99,7 +140,7 @@ public final class Pool implements Allocator, AutoCloseable {
         space.free(buffer.memory());
     }
 
-    private void trimTo(long bytes) {
+    private synchronized void trimTo(long bytes) {
         for (Deque<Buffer> sized :
                 idle.tailMap((long) LARGEST_SHARED, false).descendingMap().values()) {
             while (heldBytes > bytes && !sized.isEmpty()) {
@@ -139,7 +180,16 @@ public final class Pool implements Allocator, AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        growth.writeLock().lock();
+        try {
+            freeAll();
+        } finally {
+            growth.writeLock().unlock();
+        }
+    }
+
+    private synchronized void freeAll() {
         if (!closed) {
             closed = true;
             buffers.forEach(this::free);

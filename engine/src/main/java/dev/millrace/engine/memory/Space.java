@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 
 /** The memory that a {@link Pool} draws on: the host's, or a device's. */
 public interface Space {
-    /** Throws what {@link #exhausted} gives if there is no room. */
+    /** Throws what {@link #exhausted} gives if there is no room. Several threads may call it at once. */
     MemorySegment allocate(long bytes);
 
     void free(MemorySegment memory);
