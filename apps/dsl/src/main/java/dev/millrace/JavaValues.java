@@ -52,6 +52,11 @@ final class JavaValues {
         return element;
     }
 
+    /** The type in which a value moves between a column and Java without being boxed. */
+    static Class<?> carrier(Class<?> type, DType element) {
+        return !type.isPrimitive() ? Object.class : element.isFloat() ? double.class : long.class;
+    }
+
     /** Refuses a Java type that would lose some of a column's values. A byte array takes u8 as raw bytes. */
     static void checkReadable(String name, Type column, Class<?> type) {
         DType from = column.element();

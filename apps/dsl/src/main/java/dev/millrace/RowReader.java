@@ -78,7 +78,7 @@ final class RowReader<T> {
         JavaValues.checkReadable(name, schema.type(name), target);
         Class<?> primitive = MethodType.methodType(target).unwrap().returnType();
         DType element = JavaValues.element(name, target);
-        Class<?> carrier = !primitive.isPrimitive() ? Object.class : element.isFloat() ? double.class : long.class;
+        Class<?> carrier = JavaValues.carrier(primitive, element);
         MethodHandle bound = MethodHandles.lookup()
                 .bind(
                         new Getter(

@@ -50,9 +50,7 @@ final class RowWriter<T> {
         }
 
         MethodHandle writer() throws ReflectiveOperationException {
-            Class<?> java = getter.type().returnType();
-            Class<?> carrier =
-                    !java.isPrimitive() ? Object.class : type.element().isFloat() ? double.class : long.class;
+            Class<?> carrier = JavaValues.carrier(getter.type().returnType(), type.element());
             MethodHandle write = MethodHandles.lookup()
                     .bind(
                             this,

@@ -48,8 +48,8 @@ public final class Words implements AutoCloseable {
 
     /** As {@link #origin}, for a column of words. */
     public static long originOf(MemorySegment words) {
-        if (!words.isNative() || words.address() % Long.BYTES != 0) {
-            throw new IllegalArgumentException("the words must be aligned, and off the heap");
+        if (Unchecked.addressOf(words) % Long.BYTES != 0) {
+            throw new IllegalArgumentException("the words must be aligned");
         }
         return words.address() / Long.BYTES;
     }

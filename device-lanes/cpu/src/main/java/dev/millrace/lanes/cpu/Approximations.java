@@ -6,6 +6,9 @@ import dev.millrace.engine.ir.Node;
 import dev.millrace.engine.ir.Op;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Rewrites the transcendental functions of f32 as plain arithmetic, which fuses and vectorises. The coefficients
@@ -51,23 +54,26 @@ final class Approximations {
     private static final int MANTISSA_BITS = 23;
     private static final double LN_2 = Math.log(2);
 
+    private static final Map<Fn, UnaryOperator<Node>> BY_FUNCTION = Map.of(
+            Fn.EXP, Approximations::exp,
+            Fn.LOG, Approximations::log,
+            Fn.LOG1P, Approximations::log1p,
+            Fn.SIN, x -> sine(x, 0),
+            Fn.COS, x -> sine(x, 0.25),
+            Fn.TANH, x -> saturating(x, TANH_LIMIT, TANH_ABOVE, TANH_BELOW),
+            Fn.ERF, x -> saturating(x, ERF_LIMIT, ERF_ABOVE, ERF_BELOW));
+
     private Approximations() {}
 
+    static Optional<UnaryOperator<Node>> of(Node node) {
+        return node.op() instanceof Op.Elementwise(Fn fn) && node.element() == DType.F32
+                ? Optional.ofNullable(BY_FUNCTION.get(fn))
+                : Optional.empty();
+    }
+
     static Node rewrite(Node node) {
-        if (!(node.op() instanceof Op.Elementwise(Fn fn)) || node.element() != DType.F32) {
-            return node;
-        }
-        Node x = node.source(0);
-        return switch (fn) {
-            case EXP -> exp(x);
-            case LOG -> log(x);
-            case LOG1P -> log1p(x);
-            case SIN -> sine(x, 0);
-            case COS -> sine(x, 0.25);
-            case TANH -> saturating(x, TANH_LIMIT, TANH_ABOVE, TANH_BELOW);
-            case ERF -> saturating(x, ERF_LIMIT, ERF_ABOVE, ERF_BELOW);
-            default -> node;
-        };
+        return of(node).map(approximation -> approximation.apply(node.source(0)))
+                .orElse(node);
     }
 
     private static Node exp(Node x) {

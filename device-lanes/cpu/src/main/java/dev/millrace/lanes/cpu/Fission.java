@@ -26,7 +26,7 @@ final class Fission {
             return throughMemory(node.source(0).cast(DType.I32)).cast(node.element());
         }
         boolean followsCostly = node.sources().stream().anyMatch(costly::contains);
-        boolean isApproximated = !Approximations.rewrite(node).equals(node);
+        boolean isApproximated = Approximations.of(node).isPresent();
         boolean widens =
                 fn == Fn.CAST && node.element() == DType.F64 && node.source(0).element() == DType.F32;
         // Processors with more registers also see further ahead.
