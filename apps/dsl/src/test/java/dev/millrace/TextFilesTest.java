@@ -63,6 +63,36 @@ class TextFilesTest {
         assertThat(rows(read(file("in.tsv", "note~a,b~c,d~")))).containsExactly("'a,b'", "'c,d'");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        site,v~,°C~a,1.5~b,2~                        | 1
+        site,v~-,[m/s]~,Avg~a,1.5~b,2~               | 2
+        Log~~site;v~name;1/min~a;1,5~b;2~            | 1
+        site,v~,kPa~a,1.5~site,v~,kPa~b,2~           | 1
+        """)
+    void unitsUnderTheHeaderAreNeverTakenForData(String text, int lines) throws IOException {
+        Source log = file("in.csv", text);
+
+        assertThatThrownBy(() -> read(log)).hasMessageContainingAll("holds units", "'v' has", "units: " + lines);
+        assertThat(rows(read(log.option("units", lines)))).containsExactly("'a' 1.5", "'b' 2.0");
+    }
+
+    @Test
+    void dataIsNeverTakenForUnits() throws IOException {
+        Source clean = file("in.csv", "site,v~a,1.5~b,2~").option("units", 1);
+
+        assertThatThrownBy(() -> read(clean)).hasMessageContaining("line 2 looks like data");
+        assertThat(rows(read(file("in.csv", "n,v~1,kPa~3,2~").option("units", 1))))
+                .containsExactly("3 2");
+    }
+
+    @Test
+    void aFirstRowWithoutNumbersMayBeData() throws IOException {
+        assertThat(rows(read(file("in.csv", "v~x~1~2~").column("v", "string")))).containsExactly("'x'", "'1'", "'2'");
+        assertThat(rows(read(file("in.csv", "v~x~1~y~")))).hasSize(3);
+        assertThat(rows(read(file("in.csv", "site,v~a,NA~b,-inf~c,1~")))).hasSize(3);
+    }
+
     @Test
     void aRowOfTotalsIsBadAndNotData() throws IOException {
         Flow days = read(file("in.csv", "day,v~2026-01-01,1~2026-01-02,2~Total,3~"));

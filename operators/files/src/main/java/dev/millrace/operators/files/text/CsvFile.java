@@ -25,6 +25,7 @@ final class CsvFile {
     final SequencedMap<String, int[]> cells = new LinkedHashMap<>();
 
     private final CsvHeader header;
+    private final CsvUnits units;
     private final int width;
     /** A row of one cell, or of numbers, that equals the header is data. */
     private final boolean mayRepeatHeader;
@@ -42,6 +43,7 @@ final class CsvFile {
         header = hasHeader
                 ? CsvHeader.find(sampled, options.has("header") || options.has("skip"), options.has("skip"))
                 : CsvHeader.NONE;
+        units = CsvUnits.find(sampled, header, options, declared.keySet());
         if (hasHeader) {
             nameCells(declared);
         } else {
@@ -129,10 +131,12 @@ final class CsvFile {
                 reader.skip("title rows skipped");
             } else if (rows.line() > header.line() && repeatsHeader(rows)) {
                 reader.skip("repeated headers skipped");
+            } else if (rows.line() > header.line() && units.include(rows)) {
+                reader.skip("rows of units skipped");
             } else if (rows.line() > header.line() && !reader.read(rows)) {
                 return false;
             }
-            if (rows.line() >= header.line()) {
+            if (rows.line() >= units.lastLine()) {
                 rows.takeUsual(headerStart, reader);
             }
         }

@@ -16,7 +16,7 @@ public final class CsvFormat implements Format {
 
     @Override
     public List<String> readOptions() {
-        return List.of("schema", "zone", "header", "delimiter", "decimal", "skip", "encoding");
+        return List.of("schema", "zone", "header", "delimiter", "decimal", "skip", "units", "encoding");
     }
 
     @Override

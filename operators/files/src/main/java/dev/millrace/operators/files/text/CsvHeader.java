@@ -95,7 +95,7 @@ record CsvHeader(long line, List<String> names) {
         return row.cells().stream().filter(cell -> !cell.isEmpty()).count();
     }
 
-    private static boolean isText(CsvDialect.Row row) {
+    static boolean isText(CsvDialect.Row row) {
         return row.cells().stream().noneMatch(CsvHeader::isValue);
     }
 
