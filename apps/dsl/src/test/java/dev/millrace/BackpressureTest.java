@@ -125,6 +125,23 @@ class BackpressureTest {
         }
     }
 
+    @Test
+    void stepsThatALimitOutrunsReleaseTheirMemoryBeforeTheEnd() {
+        try (Millrace engine = Engines.with(3, 2)) {
+            for (int rows = 1; rows <= 30; rows++) {
+                Flow slow = count(1000)
+                        .rolling(Rolling.all().by("i").compute("n", "count()"))
+                        .select("n")
+                        .mapBatches(Schema.of("n", "i64"), batch -> {
+                            LockSupport.parkNanos(2_000_000);
+                            return batch;
+                        });
+                Run run = engine.run(slow.limit(rows).write(Sinks.discard()).pipeline());
+                assertThat(run.await().memoryBytes()).isZero();
+            }
+        }
+    }
+
     private static Pipeline diamond(long badRow, long throwingRow) {
         Flow source = count(400).map("offset", "i - " + badRow).map("x", "hann(40) * f32(1 // offset)");
         Flow left = source.frame(Frames.of("x", 4)).explode("x").select("x");

@@ -264,9 +264,15 @@ public final class Execution {
     }
 
     private void decide(Optional<RuntimeException> failure) {
-        if (verdict.compareAndSet(null, failure)) {
+        boolean isFirst = verdict.compareAndSet(null, failure);
+        if (isFirst) {
             wiring.halt();
             Optional.ofNullable(governor).ifPresent(own -> own.thread().interrupt());
+        }
+        // Steps that a limit has outrun may not have heard of it yet, and still hold memory.
+        if (isFirst && failure.isEmpty() && isDrained()) {
+            gate.closeWhenIdle();
+        } else {
             gate.close();
         }
     }

@@ -1,5 +1,6 @@
 package dev.millrace.engine.runtime;
 
+import dev.millrace.engine.device.Lane;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,6 +15,10 @@ final class Gate {
     private static final int CLOSED = Integer.MIN_VALUE;
 
     private final AtomicInteger state = new AtomicInteger();
+
+    /** The tasks that are inside or wait on a lane, and one more until {@link #closeWhenIdle}. */
+    private final AtomicInteger unfinished = new AtomicInteger(1);
+
     private final Consumer<Throwable> onFailure;
     private final Runnable whenEmpty;
 
@@ -24,6 +29,17 @@ final class Gate {
 
     /** Runs a task unless the gate is closed. Whatever it throws fails the run. */
     void run(Runnable task) {
+        unfinished.incrementAndGet();
+        pass(task);
+    }
+
+    /** As {@link #run}, in the run's share of a lane. */
+    void submit(Lane lane, Runnable task) {
+        unfinished.incrementAndGet();
+        lane.submit(this, () -> pass(task));
+    }
+
+    private void pass(Runnable task) {
         if (state.getAndUpdate(inside -> inside < 0 ? inside : inside + 1) < 0) {
             return;
         }
@@ -39,6 +55,7 @@ final class Gate {
     /** Lets a task that is inside stay until its work on a device has ended too. */
     @SuppressWarnings("FutureReturnValueIgnored") // Its failure is handed on.
     void stayUntil(CompletableFuture<?> work) {
+        unfinished.incrementAndGet();
         state.incrementAndGet();
         work.whenComplete((_, failure) -> leave(failure instanceof CompletionException ? failure.getCause() : failure));
     }
@@ -47,8 +64,20 @@ final class Gate {
         if (failure != null) {
             onFailure.accept(failure);
         }
+        finishOne();
         if (state.decrementAndGet() == CLOSED) {
             whenEmpty.run();
+        }
+    }
+
+    /** Closes once the tasks so far, and all that they start, have run. It may be called once. */
+    void closeWhenIdle() {
+        finishOne();
+    }
+
+    private void finishOne() {
+        if (unfinished.decrementAndGet() == 0) {
+            close();
         }
     }
 

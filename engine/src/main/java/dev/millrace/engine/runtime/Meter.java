@@ -134,13 +134,11 @@ final class Meter implements StepContext {
 
     @Override
     public void submit(Lane lane, Runnable task) {
-        lane.submit(
-                run.gate(),
-                () -> run.gate().run(() -> {
-                    long startNs = System.nanoTime();
-                    task.run();
-                    record(0, 0, startNs);
-                }));
+        run.gate().submit(lane, () -> {
+            long startNs = System.nanoTime();
+            task.run();
+            record(0, 0, startNs);
+        });
     }
 
     @Override

@@ -104,7 +104,7 @@ final class OperatorDriver {
     }
 
     private void schedule() {
-        lane.submit(gate, () -> gate.run(this::drain));
+        gate.submit(lane, this::drain);
     }
 
     private void drain() {

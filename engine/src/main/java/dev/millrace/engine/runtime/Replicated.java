@@ -83,9 +83,8 @@ final class Replicated {
             gate.run(() -> signals.addAll(apply(batch, lane).join()));
             return signals.size() == 1 ? Flux.just(signals.getFirst()) : Flux.fromIterable(signals);
         }
-        return Mono.<List<Signal>>create(result -> lane.submit(
-                        gate,
-                        () -> gate.run(() -> gate.stayUntil(apply(batch, lane).thenAccept(result::success)))))
+        return Mono.<List<Signal>>create(result -> gate.submit(
+                        lane, () -> gate.stayUntil(apply(batch, lane).thenAccept(result::success))))
                 .flatMapIterable(signals -> signals);
     }
 
@@ -98,7 +97,9 @@ final class Replicated {
     private CompletableFuture<List<Signal>> apply(Batch batch, Lane lane) {
         long startNs = System.nanoTime();
         return CompletableFuture.completedFuture(batch)
-                .thenCompose(_ -> work.start(batch, lane))
+                .thenCompose(_ -> draining.isCancelled()
+                        ? CompletableFuture.completedFuture(List.<Outcome>of())
+                        : work.start(batch, lane))
                 .thenApply(outcomes -> {
                     List<Signal> signals = new ArrayList<>();
                     long made = 0;
