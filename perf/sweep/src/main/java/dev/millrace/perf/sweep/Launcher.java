@@ -3,13 +3,17 @@ package dev.millrace.perf.sweep;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.engine.data.DType;
 import dev.millrace.service.Service;
+import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.CodeSource;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -39,12 +43,18 @@ sealed interface Launcher {
             Stream<String> java = Stream.of(
                     ProcessHandle.current().info().command().orElseThrow(),
                     "-cp",
-                    requireNonNull(System.getProperty("java.class.path")),
+                    home(PlainFiles.class) + File.pathSeparator + home(DType.class),
                     PlainFiles.class.getName());
             List<String> plain = Stream.concat(java, Stream.of(plainJob)).toList();
             return new Trial.Times(
                     Stopwatch.coldSeconds(() -> execute(folder, List.of(millrace.toString(), "run", "job.yaml"))),
                     Stopwatch.coldSeconds(() -> execute(folder, plain)));
+        }
+
+        /** The loop's process gets no more jars than it needs, as each would slow its start. */
+        private static Path home(Class<?> type) throws URISyntaxException {
+            CodeSource source = requireNonNull(type.getProtectionDomain().getCodeSource());
+            return Path.of(requireNonNull(source.getLocation()).toURI());
         }
 
         private static void execute(Path folder, List<String> command) throws IOException, InterruptedException {

@@ -5,7 +5,9 @@ import static java.time.Duration.ofNanos;
 import dev.millrace.Flow;
 import dev.millrace.Frames;
 import dev.millrace.Join;
+import dev.millrace.Lookup;
 import dev.millrace.Pipeline;
+import dev.millrace.Resampling;
 import dev.millrace.Rolling;
 import dev.millrace.Windows;
 import java.time.Duration;
@@ -20,6 +22,12 @@ record Step(String name, boolean takesTensors, BiFunction<Flow, Supplier<Flow>, 
     record Value(double value) {}
 
     record Result(double y) {}
+
+    record Weight(long level, double weight) {}
+
+    static final List<Weight> WEIGHTS = StepLoops.weights().entrySet().stream()
+            .map(entry -> new Weight(entry.getKey(), entry.getValue()))
+            .toList();
 
     static final List<Step> ALL = List.of(
             of("map", flow -> flow.map("y", "value * 2 + 1")),
@@ -41,6 +49,22 @@ record Step(String name, boolean takesTensors, BiFunction<Flow, Supplier<Flow>, 
                     "frame",
                     flow -> flow.frame(Frames.of("value", StepLoops.ROWS).by("key"))
                             .map("y", "max(value)")),
+            of("explode", flow -> flow.map("y", "stack([value, value * value])").explode("y")),
+            of(
+                    "resample",
+                    flow -> flow.resample(Resampling.of("value", 1, 2).by("key"))
+                            .map("y", "value")),
+            of(
+                    "lookup",
+                    flow -> flow.map("level", "i64(value)")
+                            .lookup(Lookup.in(WEIGHTS, Weight.class).by("level"))
+                            .map("y", "value * weight")),
+            // Only the last row is sure to pass, so the rows are numbered first.
+            of(
+                    "latest",
+                    flow -> flow.rolling(Rolling.all().compute("n", "count()"))
+                            .latest()
+                            .window(Windows.tumble(Duration.ofDays(1)).compute("y", "max(n)"))),
             of("sort", flow -> flow.sortByTime().map("y", "value")),
             new Step(
                     "tumbling window",

@@ -8,16 +8,21 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** The steps as one would write them by hand, on the JDK's collections. Each gives the sum of its results. */
 final class StepLoops {
     static final long WINDOW_NS = 5000 * Ticks.MILLISECOND;
     static final long GAP_NS = 150 * Ticks.MILLISECOND;
     static final int ROWS = 16;
+
+    private static final AtomicLong NEWEST = new AtomicLong();
 
     private static final class Recent {
         final double[] ring;
@@ -42,6 +47,10 @@ final class StepLoops {
             case "merge" -> ticks -> each(ticks, x -> x) + each(ticks, x -> x + x);
             case "map of records" -> ticks -> each(ticks, Math::log1p);
             case "frame" -> StepLoops::framePeaks;
+            case "explode" -> StepLoops::exploded;
+            case "resample" -> Halving::sum;
+            case "lookup" -> StepLoops::weighted;
+            case "latest" -> StepLoops::latestNumber;
             case "sort" ->
                 ticks -> ticks.byTime().stream()
                         .mapToDouble(row -> ticks.values[row])
@@ -81,6 +90,35 @@ final class StepLoops {
             }
         }
         return Arrays.stream(kept, 0, count).sum();
+    }
+
+    private static double exploded(Ticks ticks) {
+        double[] entries = new double[2 * ticks.count];
+        for (int row = 0; row < ticks.count; row++) {
+            entries[2 * row] = ticks.values[row];
+            entries[2 * row + 1] = ticks.values[row] * ticks.values[row];
+        }
+        return Arrays.stream(entries).sum();
+    }
+
+    /** The table of {@code lookup}, by level. */
+    static Map<Long, Double> weights() {
+        return LongStream.range(0, Ticks.LEVELS)
+                .boxed()
+                .collect(Collectors.toMap(level -> level, level -> level % 7 + 0.5));
+    }
+
+    private static double weighted(Ticks ticks) {
+        Map<Long, Double> weights = weights();
+        return each(ticks, x -> x * requireNonNull(weights.get((long) x)));
+    }
+
+    /** Leaves each row's number where another thread could take it. */
+    private static double latestNumber(Ticks ticks) {
+        for (int row = 1; row <= ticks.count; row++) {
+            NEWEST.setRelease(row);
+        }
+        return NEWEST.doubleValue();
     }
 
     private static double framePeaks(Ticks ticks) {

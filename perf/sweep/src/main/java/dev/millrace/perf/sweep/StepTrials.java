@@ -107,6 +107,11 @@ record StepTrials(Millrace engine, Path folder, List<Launcher> launchers) {
                             .pipeline())
                     .await();
         }
+        engine.run(Pipeline.named("table")
+                        .read(Sources.of(Step.WEIGHTS, Step.Weight.class))
+                        .write(Sinks.file(folder.resolve("weights.csv")))
+                        .pipeline())
+                .await();
         List<String> steps = Stream.of(READING, row.subList(1, row.size()), WRITING)
                 .flatMap(List::stream)
                 .toList();

@@ -10,6 +10,7 @@ import java.util.stream.LongStream;
 /** Rows of a time, a key and some values, as a plain loop holds them. */
 final class Ticks {
     static final long MILLISECOND = 1_000_000;
+    static final int LEVELS = 100;
     static final Duration DISORDER = Duration.ofMillis(5);
 
     final int count;
@@ -37,7 +38,7 @@ final class Ticks {
                         .map(row -> DISORDER.toNanos() + row * MILLISECOND / 10 - random.nextLong(DISORDER.toNanos()))
                         .toArray(),
                 random.ints(count, 0, keyCount).mapToObj(key -> names[key]).toArray(Object[]::new),
-                random.ints((long) count * width, 0, 100).asDoubleStream().toArray());
+                random.ints((long) count * width, 0, LEVELS).asDoubleStream().toArray());
     }
 
     /** The positions of the rows in time order. */
