@@ -7,6 +7,7 @@ import java.io.PrintStream;
 import java.io.StringReader;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,13 +32,14 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Time;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka broker on loopback, in this process. It has a second port that asks for a password. */
+/** A Kafka broker on loopback, in this process. It has a second port that asks for TLS and a password. */
 final class Broker implements AutoCloseable {
     static final String USER = "miller";
     static final String PASSWORD = "grist7for8the9mill";
 
     final String address;
     final String guardedAddress;
+    final Certificate certificate;
 
     private final Properties settings = new Properties();
     private @Nullable KafkaRaftServer server;
@@ -56,7 +58,7 @@ final class Broker implements AutoCloseable {
                 process.roles=broker,controller
                 node.id=1
                 controller.listener.names=CONTROLLER
-                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
+                listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL
                 sasl.enabled.mechanisms=PLAIN
                 auto.create.topics.enable=false
                 offsets.topic.replication.factor=1
@@ -69,11 +71,14 @@ final class Broker implements AutoCloseable {
                 """));
         settings.put(
                 "listeners",
-                "PLAINTEXT://" + address + ",SASL_PLAINTEXT://" + guardedAddress + ",CONTROLLER://" + controller);
+                "PLAINTEXT://" + address + ",SASL_SSL://" + guardedAddress + ",CONTROLLER://" + controller);
         settings.put(
-                "listener.name.sasl_plaintext.plain.sasl.jaas.config",
+                "listener.name.sasl_ssl.plain.sasl.jaas.config",
                 "org.apache.kafka.common.security.plain.PlainLoginModule required user_" + USER + "=\"" + PASSWORD
                         + "\";");
+        certificate = Certificate.create(Files.createDirectories(directory).resolve("broker.p12"));
+        settings.put("ssl.keystore.location", certificate.store().toString());
+        settings.put("ssl.keystore.password", Certificate.STORE_PASSWORD);
         settings.put("controller.quorum.voters", "1@" + controller);
         settings.put("log.dirs", directory.toString());
         new org.apache.kafka.metadata.storage.Formatter()

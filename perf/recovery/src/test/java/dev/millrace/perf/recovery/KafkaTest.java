@@ -54,6 +54,8 @@ import reactor.core.publisher.Flux;
 /** The connector against a real broker. */
 @Timeout(300)
 class KafkaTest {
+    private static final String LOGIN = "username=\"" + Broker.USER + "\" password=\"" + Broker.PASSWORD + "\";";
+
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     @TempDir
@@ -334,27 +336,39 @@ class KafkaTest {
         assertThatThrownBy(() -> engine.run(huge, checkpoints()).await()).hasMessageContaining("max.request.size");
     }
 
-    private Pipeline guarded(String topic, String login) throws IOException {
+    private Pipeline guarded(String topic, String login, String trusted) throws IOException {
+        String end = """
+                {kafka: {brokers: '%s', topic: %s}, properties: {security.protocol: SASL_SSL, sasl.mechanism: PLAIN,
+                  sasl.jaas.config: 'org.apache.kafka.common.security.plain.PlainLoginModule required %s',
+                  ssl.truststore.type: PEM, ssl.truststore.certificates: '%s'}
+                """.formatted(broker.guardedAddress, topic, login, trusted).replaceAll("\\s+", " ");
         Path file = Files.writeString(
                 directory.resolve("guarded.yaml"),
-                "steps:\n- read: {properties: {sasl.jaas.config: 'org.apache.kafka.common.security.plain.PlainLoginModule required "
-                        + login + "', security.protocol: SASL_PLAINTEXT, sasl.mechanism: PLAIN}, kafka: {brokers: '"
-                        + broker.guardedAddress + "', topic: " + topic
-                        + "}, schema: {n: i64}}\n- limit: 1\n- write: {discard: true}\n");
+                "steps:\n- read: " + end + ", schema: {n: i64}}\n- limit: 1\n- write: " + end + "}\n");
         return PipelineFile.load(file, Map.of());
     }
 
     @Test
-    void logsInAndNeverShowsTheSecret() throws Exception {
+    void refusesABrokerWhoseCertificateItDoesNotTrust() throws Exception {
+        String other = Certificate.create(directory.resolve("other.p12")).pem();
+        Pipeline doubting = guarded(broker.topic(1), LOGIN, other);
+
+        assertThatThrownBy(() -> engine.run(doubting).await())
+                .hasMessageContainingAll(broker.guardedAddress, "SSL handshake failed");
+    }
+
+    @Test
+    void logsInOverTlsAndNeverShowsTheSecret() throws Exception {
         String topic = broker.topic(1);
         send(topic, 0, "{\"n\": 1}");
-        Pipeline right = guarded(topic, "username=\"" + Broker.USER + "\" password=\"" + Broker.PASSWORD + "\";");
-        assertThat(engine.run(right).await().rowsWritten()).isOne();
+        Pipeline right = guarded(topic, LOGIN, broker.certificate.pem());
+        engine.run(right).await();
+        assertThat(broker.texts(topic, 1)).hasSize(2);
         assertThat(engine.explain(right) + engine.explain(right).toJson()).doesNotContain(Broker.PASSWORD);
 
         for (String login :
                 List.of("username=\"nobody\" password=\"" + Broker.PASSWORD + "\";", Broker.PASSWORD + ";")) {
-            Pipeline wrong = guarded(topic, login);
+            Pipeline wrong = guarded(topic, login, broker.certificate.pem());
             assertThatThrownBy(() -> engine.run(wrong).await())
                     .isInstanceOf(RunException.class)
                     .hasMessageContaining(topic)
