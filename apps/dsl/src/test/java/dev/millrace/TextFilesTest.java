@@ -1,6 +1,7 @@
 package dev.millrace;
 
 import static dev.millrace.Engines.rows;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +10,6 @@ import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -176,10 +176,31 @@ class TextFilesTest {
         assertThat(rejects.join()).extracting(BadRow::position).containsExactly(quotedRow < 0 ? 59_002L : 59_003L);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 250, 254, 255, 256, 700})
+    void aLongQuotedCellKeepsItsLineBreaksWhereverItStarts(int rowsAbove) throws IOException {
+        String cell = "x".repeat(2500) + "~".repeat(2500);
+        Flow flow =
+                read(file("in.csv", "n,s~" + "1,a~".repeat(rowsAbove) + "2,\"" + cell + "\"~" + "3,b~".repeat(600)));
+
+        try (Millrace engine = Millrace.start()) {
+            List<String> cells =
+                    engine.flux(flow.select("s"), String.class).collectList().block(Engines.PATIENCE);
+            assertThat(cells).hasSize(rowsAbove + 601).element(rowsAbove).isEqualTo(cell.replace('~', '\n'));
+        }
+    }
+
+    @Test
+    void findsBytesThatAreNotUtf8FarIntoAFile() throws IOException {
+        byte[] latin = ("site\n" + "Bern\n".repeat(9000) + "Zürich\n" + "Bern\n".repeat(9000)).getBytes(ISO_8859_1);
+        Source far = Sources.file(Files.write(folder.resolve("in.csv"), latin));
+
+        assertThatThrownBy(() -> read(far)).hasMessageContaining("encoding");
+    }
+
     @Test
     void readsOtherEncodingsOnlyWhenTold() throws IOException {
-        Source latin = Sources.file(
-                Files.write(folder.resolve("in.csv"), "site\nZürich\n".getBytes(StandardCharsets.ISO_8859_1)));
+        Source latin = Sources.file(Files.write(folder.resolve("in.csv"), "site\nZürich\n".getBytes(ISO_8859_1)));
         assertThatThrownBy(() -> read(latin)).hasMessageContaining("encoding");
         assertThat(rows(read(latin.option("encoding", "windows-1252")))).containsExactly("'Zürich'");
     }

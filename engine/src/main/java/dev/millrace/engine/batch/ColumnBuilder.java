@@ -1,6 +1,5 @@
 package dev.millrace.engine.batch;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -14,10 +13,14 @@ import dev.millrace.engine.memory.Allocator;
 import dev.millrace.engine.memory.Region;
 import dev.millrace.engine.memory.Unchecked;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** Fills one column. It takes memory on the first write, and can be used again after {@link #build}. */
 public final class ColumnBuilder implements AutoCloseable {
     private static final int SHORT_STRING_BYTES = 2 * Long.BYTES;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final Type type;
     private final DType element;
@@ -86,23 +89,49 @@ public final class ColumnBuilder implements AutoCloseable {
 
     public void setString(int row, CharSequence value) {
         byte[] bytes = value.toString().getBytes(UTF_8);
-        long start = textBytes + Integer.BYTES;
-        MemorySegment.copy(bytes, 0, text.reserve(start + bytes.length), JAVA_BYTE, start, bytes.length);
-        endString(row, bytes.length);
+        setString(row, bytes, 0, bytes.length);
     }
 
-    /** Sets a string from UTF-8 in some memory. Short ones are copied by words, which may run past their end. */
-    public void setString(int row, MemorySegment from, long offset, int length) {
-        long start = textBytes + Integer.BYTES;
-        MemorySegment to = text.reserve(start + length + SHORT_STRING_BYTES);
-        if (length <= SHORT_STRING_BYTES
-                && offset + SHORT_STRING_BYTES <= from.byteSize()
-                && text.holds(start, SHORT_STRING_BYTES)) {
-            text.putLong(start, from.get(JAVA_LONG_UNALIGNED, offset));
-            text.putLong(start + Long.BYTES, from.get(JAVA_LONG_UNALIGNED, offset + Long.BYTES));
+    /** Sets a string from UTF-8 in an array, whose words are read several times faster than those of a segment over it. */
+    public void setString(int row, byte[] from, int offset, int length) {
+        if (isShort(length, from.length - offset)) {
+            setShortString(row, (long) WORDS.get(from, offset), (long) WORDS.get(from, offset + Long.BYTES), length);
         } else {
-            MemorySegment.copy(from, offset, to, start, length);
+            copyText(row, MemorySegment.ofArray(from), offset, length);
         }
+    }
+
+    /** Sets a string from UTF-8 in some memory. */
+    public void setString(int row, MemorySegment from, long offset, int length) {
+        if (isShort(length, from.byteSize() - offset)) {
+            setShortString(
+                    row,
+                    from.get(JAVA_LONG_UNALIGNED, offset),
+                    from.get(JAVA_LONG_UNALIGNED, offset + Long.BYTES),
+                    length);
+        } else {
+            copyText(row, from, offset, length);
+        }
+    }
+
+    /** Short strings are copied as two words, which may run past their end. */
+    private boolean isShort(int length, long readableBytes) {
+        return length <= SHORT_STRING_BYTES
+                && readableBytes >= SHORT_STRING_BYTES
+                && text.holds(textBytes, Integer.BYTES + SHORT_STRING_BYTES);
+    }
+
+    private void setShortString(int row, long low, long high, int length) {
+        text.putInt(textBytes, length);
+        text.putLong(textBytes + Integer.BYTES, low);
+        text.putLong(textBytes + Integer.BYTES + Long.BYTES, high);
+        endString(row, length);
+    }
+
+    private void copyText(int row, MemorySegment from, long offset, int length) {
+        MemorySegment to = text.reserve(textBytes + Integer.BYTES + length + SHORT_STRING_BYTES);
+        to.set(JAVA_INT_UNALIGNED, textBytes, length);
+        MemorySegment.copy(from, offset, to, textBytes + Integer.BYTES, length);
         endString(row, length);
     }
 
@@ -141,8 +170,7 @@ public final class ColumnBuilder implements AutoCloseable {
                 text.putLong(
                         textBytes + Long.BYTES,
                         Unchecked.MEMORY.get(JAVA_LONG_UNALIGNED, strings.address() + offset + Long.BYTES));
-                setLong(row, textBytes);
-                textBytes += Integer.BYTES + (int) head;
+                endString(row, (int) head);
                 return;
             }
         }
@@ -150,11 +178,6 @@ public final class ColumnBuilder implements AutoCloseable {
     }
 
     private void endString(int row, int length) {
-        if (text.holds(textBytes, Integer.BYTES)) {
-            text.putInt(textBytes, length);
-        } else {
-            text.memory().set(JAVA_INT_UNALIGNED, textBytes, length);
-        }
         setLong(row, textBytes);
         textBytes += Integer.BYTES + length;
     }

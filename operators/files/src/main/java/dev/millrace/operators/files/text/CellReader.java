@@ -5,7 +5,6 @@ import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Elements;
 import dev.millrace.engine.data.Timestamps;
 import dev.millrace.engine.error.Messages;
-import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +16,10 @@ final class CellReader {
     private final Numbers numbers = new Numbers();
 
     /** Writes a {@link UsualValues#value} that was read from some text, and says whether its column can hold it. */
-    static boolean store(long value, MemorySegment text, TextColumn column, ColumnBuilder to, long index) {
+    static boolean store(long value, byte[] text, TextColumn column, ColumnBuilder to, long index) {
         DType type = column.type().element();
         switch (type) {
-            case STRING -> to.setString((int) index, text, value >>> Integer.SIZE, (int) value);
+            case STRING -> storeText(value, text, to, index);
             case F16, F32, F64 -> to.setDouble(index, Double.longBitsToDouble(value));
             case TIMESTAMP -> {
                 to.setLong(index, value * Math.max(1, column.time().unitNs()));
@@ -32,6 +31,10 @@ final class CellReader {
             }
         }
         return true;
+    }
+
+    static void storeText(long span, byte[] text, ColumnBuilder to, long row) {
+        to.setString((int) row, text, (int) (span >>> Integer.SIZE), (int) span);
     }
 
     /** Writes the element at an index, and gives null; or says what is wrong with the cell. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.BatchBuilder;
 import dev.millrace.engine.batch.ColumnBuilder;
+import dev.millrace.engine.data.DType;
 import dev.millrace.engine.graph.RowOutput;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -37,7 +38,7 @@ final class CsvColumns implements CsvFile.Reader {
                 long index = (long) batch.rows() * own.length + i;
                 if (!row.isRead(own[i])
                         || !CellReader.store(
-                                row.value(own[i]), row.memory(), columns[column], batch.column(column), index)) {
+                                row.value(own[i]), row.bytes(), columns[column], batch.column(column), index)) {
                     problem = reader.read(row.cell(own[i]), columns[column], batch.column(column), index);
                 }
             }
@@ -85,6 +86,12 @@ final class CsvColumns implements CsvFile.Reader {
             MemorySegment words = to.data();
             for (int row = 0; row < count; row++) {
                 words.setAtIndex(JAVA_LONG_UNALIGNED, first + (long) row * size, rows.values[row * rows.width + cell]);
+            }
+            return count;
+        }
+        if (kind.type().element() == DType.STRING) {
+            for (int row = 0; row < count; row++) {
+                CellReader.storeText(rows.values[row * rows.width + cell], rows.text, to, first + row);
             }
             return count;
         }

@@ -16,6 +16,11 @@ final class CsvQuotes {
         open = false;
     }
 
+    /** Whether the next {@link Bytes#STRETCH} lies outside quotes, and so need not be followed. */
+    boolean areAbsent(byte[] text, int from) {
+        return !open && Bytes.count(text, from, '"') == 0;
+    }
+
     /** Takes the next word of some lines, and says whether all is still in order. */
     boolean follow(byte[] text, int start, int wordAt, long word) {
         long quotes = Bytes.matches(word, '"');

@@ -1,7 +1,6 @@
 package dev.millrace.operators.files.text;
 
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -49,8 +48,8 @@ abstract sealed class CsvRows permits QuotedRows, PlainRows {
     }
 
     /** The text in which the cells that were read lie. */
-    MemorySegment memory() {
-        return MemorySegment.NULL;
+    byte[] bytes() {
+        return new byte[0];
     }
 
     void endCell(int end) {

@@ -6,7 +6,6 @@ import dev.millrace.engine.data.Units;
 import dev.millrace.engine.error.Messages;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,6 @@ final class JsonLines {
 
     private final InputStream in;
     private byte[] bytes;
-    private MemorySegment memory;
     private int start;
     private int end = -1;
     private int filled;
@@ -46,14 +44,12 @@ final class JsonLines {
         this.in = in;
         line = linesAbove;
         bytes = new byte[(1 << 16) + UsualValues.SLACK];
-        memory = MemorySegment.ofArray(bytes);
     }
 
     JsonLines(LineBlocks.Block block) {
         in = InputStream.nullInputStream();
         line = block.linesAbove();
         bytes = block.bytes();
-        memory = MemorySegment.ofArray(bytes);
         end = block.start() - 1;
         filled = block.end();
         isWhole = true;
@@ -77,8 +73,8 @@ final class JsonLines {
         return end < filled && usual.read(bytes, start, end);
     }
 
-    MemorySegment memory() {
-        return memory;
+    byte[] bytes() {
+        return bytes;
     }
 
     private boolean fill() throws IOException {
@@ -93,7 +89,6 @@ final class JsonLines {
         }
         if (filled + UsualValues.SLACK == bytes.length) {
             bytes = Arrays.copyOf(bytes, 2 * filled + UsualValues.SLACK);
-            memory = MemorySegment.ofArray(bytes);
         }
         int count = in.read(bytes, filled, bytes.length - UsualValues.SLACK - filled);
         filled += Math.max(count, 0);

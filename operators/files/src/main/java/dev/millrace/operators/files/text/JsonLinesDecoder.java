@@ -107,7 +107,7 @@ final class JsonLinesDecoder implements Format.Decoder {
                 for (int i = 0, size = target.type().size(); fits && i < size; i++) {
                     fits = CellReader.store(
                             usual.values[at++],
-                            lines.memory(),
+                            lines.bytes(),
                             target,
                             batch.column(column),
                             (long) batch.rows() * size + i);

@@ -20,9 +20,9 @@ final class LineBlocks {
 
     /** Some lines, the last of which ends with a line feed. The array goes on for {@link UsualValues#SLACK} bytes. */
     @SuppressWarnings("ArrayRecordComponent") // Blocks share their bytes, and are never compared.
-    record Block(byte[] bytes, int start, int end, long linesAbove, int lines, boolean isAscii) {
+    record Block(byte[] bytes, int start, int end, long linesAbove, int lines) {
         Block checked() throws CharacterCodingException {
-            if (!isAscii) {
+            if (!Bytes.areAscii(bytes, start, end)) {
                 UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, start, end - start));
             }
             return this;
@@ -67,18 +67,21 @@ final class LineBlocks {
         byte[] text = pending;
         int start = linesAbove == 0 && (Bytes.word(text, 0) & 0xffffff) == BYTE_ORDER_MARK ? 3 : used;
         int lines = 0;
-        long seen = 0;
         int at = start;
         if (quotes != null) {
             quotes.startLine();
         }
-        for (; at + Long.BYTES <= filled && lines < mostLines; at += Long.BYTES) {
-            long word = Bytes.word(text, at);
-            if (quotes != null && !quotes.follow(text, start, at, word)) {
+        while (at + Long.BYTES <= filled && lines < mostLines) {
+            int ahead = (at - start) % Bytes.STRETCH == 0 ? linesInStretch(at) : Integer.MAX_VALUE;
+            if (ahead < mostLines - lines) {
+                lines += ahead;
+                at += Bytes.STRETCH;
+            } else if (quotes == null || quotes.follow(text, start, at, Bytes.word(text, at))) {
+                lines += Long.bitCount(Bytes.matches(Bytes.word(text, at), '\n'));
+                at += Long.BYTES;
+            } else {
                 break;
             }
-            lines += Long.bitCount(Bytes.matches(word, '\n'));
-            seen |= word;
         }
         if (lines == 0) {
             return null;
@@ -86,10 +89,17 @@ final class LineBlocks {
         while (text[at - 1] != '\n') {
             at--;
         }
-        Block block = new Block(text, start, at, linesAbove, lines, (seen & Bytes.HIGH_BITS) == 0);
+        Block block = new Block(text, start, at, linesAbove, lines);
         used = at;
         linesAbove += lines;
         return block;
+    }
+
+    /** Gives more than any block may have, where the stretch must be taken word by word. */
+    private int linesInStretch(int from) {
+        return from + Bytes.STRETCH <= filled && (quotes == null || quotes.areAbsent(pending, from))
+                ? Bytes.count(pending, from, '\n')
+                : Integer.MAX_VALUE;
     }
 
     /** Earlier blocks may still be in use, so this takes a new array. */

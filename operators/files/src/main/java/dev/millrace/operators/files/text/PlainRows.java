@@ -2,7 +2,6 @@ package dev.millrace.operators.files.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** The rows of a {@link LineBlocks.Block}, whose cells are read where they lie. */
@@ -11,7 +10,6 @@ final class PlainRows extends CsvRows {
     private static final int PAUSE_ROWS = 32;
 
     private final byte[] bytes;
-    private final MemorySegment memory;
     private final int end;
     private final byte separator;
     private final Spelling[] spellings;
@@ -27,7 +25,6 @@ final class PlainRows extends CsvRows {
     PlainRows(String name, LineBlocks.Block block, String delimiter, Spelling[] spellings) {
         super(name, delimiter);
         bytes = block.bytes();
-        memory = MemorySegment.ofArray(bytes);
         position = block.start();
         end = block.end();
         line = block.linesAbove();
@@ -37,7 +34,7 @@ final class PlainRows extends CsvRows {
         usual = new UsualValues(bytes);
         values = new long[this.spellings.length];
         read = new boolean[this.spellings.length];
-        run = new UsualRows(this.spellings.length, memory);
+        run = new UsualRows(this.spellings.length, bytes);
     }
 
     @Override
@@ -166,8 +163,8 @@ final class PlainRows extends CsvRows {
     }
 
     @Override
-    MemorySegment memory() {
-        return memory;
+    byte[] bytes() {
+        return bytes;
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.millrace.operators.files.text;
 
-import java.lang.foreign.MemorySegment;
-
 /** A run of CSV rows in which every cell has its usual spelling, so that it can be taken column by column. */
 final class UsualRows {
     private static final int MOST_CELLS = 2048;
@@ -23,11 +21,11 @@ final class UsualRows {
     /** Where each row ends, and the next starts. */
     final int[] ends;
 
-    final MemorySegment text;
+    final byte[] text;
     int count;
     long firstLine;
 
-    UsualRows(int width, MemorySegment text) {
+    UsualRows(int width, byte[] text) {
         this.width = width;
         this.text = text;
         ends = new int[Math.max(1, MOST_CELLS / Math.max(1, width))];
