@@ -129,16 +129,24 @@ final class CsvFile {
                 reader.skip("blank rows skipped");
             } else if (rows.line() < header.line()) {
                 reader.skip("title rows skipped");
-            } else if (rows.line() > header.line() && repeatsHeader(rows)) {
-                reader.skip("repeated headers skipped");
-            } else if (rows.line() > header.line() && units.include(rows)) {
-                reader.skip("rows of units skipped");
-            } else if (rows.line() > header.line() && !reader.read(rows)) {
+            } else if (rows.line() > header.line() && !readBelowHeader(rows, reader)) {
                 return false;
             }
             if (rows.line() >= units.lastLine()) {
                 rows.takeUsual(headerStart, reader);
             }
+        }
+        return true;
+    }
+
+    /** Says whether the reader wants more. */
+    private boolean readBelowHeader(CsvRows row, Reader reader) {
+        if (repeatsHeader(row)) {
+            reader.skip("repeated headers skipped");
+        } else if (units.include(row)) {
+            reader.skip("rows of units skipped");
+        } else {
+            return reader.read(row);
         }
         return true;
     }
