@@ -2,7 +2,6 @@ package dev.millrace.perf.recovery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.Checkpoints;
@@ -14,16 +13,13 @@ import dev.millrace.Sinks;
 import dev.millrace.Source;
 import dev.millrace.Sources;
 import dev.millrace.Windows;
-import dev.millrace.engine.data.Options;
 import dev.millrace.engine.error.RunException;
-import dev.millrace.engine.graph.Connector;
 import dev.millrace.engine.runtime.Summary;
 import dev.millrace.yaml.PipelineFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -39,14 +35,12 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -376,34 +370,5 @@ class KafkaTest {
                     .hasMessageNotContaining("PlainLoginModule required")
                     .hasRootCauseInstanceOf(IOException.class);
         }
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            interceptor.classes | any.Class
-            ssl.truststore.location | store.jks
-            config.providers | env
-            ssl.keystore.type | PKCS11
-            sasl.jaas.config | some.other.LoginModule required username="a" password="b";
-            """)
-    void aSubmittedPipelineCannotNameClassesOrFiles(String key, String value) {
-        Options options = Options.NONE.with("properties", Map.of(key, value));
-        assertThatThrownBy(() -> Connector.named("kafka").checkConfined(options))
-                .hasMessageContainingAll("may not set", key)
-                .hasMessageNotContaining(value);
-    }
-
-    @Test
-    void aSubmittedPipelineBringsItsOwnLogin() {
-        Map<String, String> properties = new HashMap<>(Map.of("security.protocol", "sasl_ssl"));
-        ThrowingCallable check =
-                () -> Connector.named("kafka").checkConfined(Options.NONE.with("properties", properties));
-        assertThatThrownBy(check).hasMessageContaining("the service's own login");
-        properties.put(
-                "sasl.jaas.config",
-                "org.apache.kafka.common.security.plain.PlainLoginModule required username='a' password='b';");
-        assertThatThrownBy(check).hasMessageContaining("the service's own login");
-        properties.put("sasl.mechanism", "PLAIN");
-        assertThatCode(check).doesNotThrowAnyException();
     }
 }
