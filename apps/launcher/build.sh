@@ -89,13 +89,15 @@ build_into() {
   ls -dt "$home"/build.* | tail -n +4 | while read -r old; do rm -rf "$old"; done
 }
 
-# record_classes JAVA_HOME CLASS_PATH CLASS_ARCHIVE
-# A class data archive from a small run halves the start-up time. Without it, nothing else changes.
+# record_classes JAVA_HOME CLASS_PATH CLASS_CACHE
+# The classes of a small run, loaded and linked ahead of time, halve the start-up time. Without them, nothing else changes.
 record_classes() {
-  local out
+  local out java=("$1/bin/java" "${command_flags[@]}" -cp "$2")
   out=$(mktemp -d)
-  (cd "$root/apps/launcher" && "$1/bin/java" "${command_flags[@]}" -XX:ArchiveClassesAtExit="$3" -cp "$2" \
-    dev.millrace.cli.Main run warm-up.yaml --set "out=$out") </dev/null >/dev/null 2>&1 || true
+  (cd "$root/apps/launcher" &&
+    "${java[@]}" -XX:AOTMode=record -XX:AOTConfiguration="$out/classes" dev.millrace.cli.Main \
+      run warm-up.yaml --set "out=$out" --state "$out/state" &&
+    "${java[@]}" -XX:AOTMode=create -XX:AOTConfiguration="$out/classes" -XX:AOTCache="$3") </dev/null >/dev/null 2>&1 || true
   rm -rf "$out"
 }
 
@@ -105,5 +107,5 @@ ensure_command_built() {
 }
 
 record_command_classes() {
-  record_classes "$jdk" "$(<"$build/cli.classpath")" "$build/classes.jsa"
+  record_classes "$jdk" "$(<"$build/cli.classpath")" "$build/classes.aot"
 }

@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.error.PipelineException;
@@ -14,8 +15,12 @@ import picocli.CommandLine.Command;
         description = "Runs streaming tensor pipelines.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
-        subcommands = {
+        versionProvider = Main.Version.class)
+public final class Main {
+    static final int FAILED = 1;
+    static final int WRONG = 2;
+
+    private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             CheckCommand.class,
             ExplainCommand.class,
@@ -31,11 +36,7 @@ import picocli.CommandLine.Command;
             CoordinatorCommand.class,
             WorkerCommand.class,
             SchemaCommand.class,
-            CompletionCommand.class
-        })
-public final class Main {
-    static final int FAILED = 1;
-    static final int WRONG = 2;
+            CompletionCommand.class);
 
     private Main() {}
 
@@ -44,11 +45,29 @@ public final class Main {
     }
 
     static int execute(String... arguments) {
-        return new CommandLine(new Main())
+        // Reading every command's options would take longer than a small run.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
+                .toList();
+        return parser(named.isEmpty() ? COMMANDS : named)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, _, _) -> report(failure))
                 .execute(arguments);
+    }
+
+    static CommandLine parser() {
+        return parser(COMMANDS);
+    }
+
+    private static CommandLine parser(List<Class<?>> commands) {
+        CommandLine parser = new CommandLine(new Main());
+        commands.forEach(parser::addSubcommand);
+        return parser;
+    }
+
+    private static String nameOf(Class<?> command) {
+        return requireNonNull(command.getAnnotation(Command.class)).name();
     }
 
     private static int report(Exception failure) {

@@ -25,7 +25,6 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine;
 
 /** The manual's examples work as they are written, and give the output that it shows. */
 class ManualTest {
@@ -169,7 +168,7 @@ class ManualTest {
                         .flatMap(Page::examples)
                         .flatMap(example -> call.matcher(example.code()).results()))
                 .isNotEmpty()
-                .allSatisfy(line -> assertThatCode(() -> new CommandLine(Main.class)
+                .allSatisfy(line -> assertThatCode(() -> Main.parser()
                                 .parseArgs(line.group(1).strip().split(" +", -1)))
                         .doesNotThrowAnyException());
     }
@@ -177,7 +176,7 @@ class ManualTest {
     @Test
     void everyCommandAndEveryOptionOfRunIsDescribed() {
         String page = Page.named("command-line").text();
-        var commands = new CommandLine(Main.class).getSubcommands();
+        var commands = Main.parser().getSubcommands();
         assertThat(commands.keySet()).allSatisfy(command -> assertThat(page).contains("`" + command));
         assertThat(commands.get("run").getCommandSpec().options())
                 .filteredOn(option -> !option.usageHelp() && !option.versionHelp())

@@ -27,7 +27,7 @@ public final class LocalWorker {
 
     /** The flags that a child shares with its parent. Agents, ports and output files are the parent's own. */
     private static final Pattern SHARED_FLAG = Pattern.compile(
-            "(--add-|--enable-|--sun-misc|-Xm|-Xss|-Xlog:disable|-XX:[+-]|-XX:(SharedArchiveFile|Tiered|Max)|-D(?!com\\.sun\\.management)).*");
+            "(--add-|--enable-|--sun-misc|-Xm|-Xss|-Xlog:disable|-XX:[+-]|-XX:(AOTCache|SharedArchiveFile|Tiered|Max)|-D(?!com\\.sun\\.management)).*");
 
     /** Ctrl-C and SIGTERM can reach the whole process group, but the workers must outlive the draining that they start. */
     private static final List<String> DEAF_TO_INTERRUPTS =

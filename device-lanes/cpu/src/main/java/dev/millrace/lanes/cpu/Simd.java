@@ -1,7 +1,5 @@
 package dev.millrace.lanes.cpu;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
@@ -13,11 +11,7 @@ import jdk.incubator.vector.VectorShape;
 /** What the processor's vector registers can do. */
 final class Simd {
     /** Their width, or zero where the JVM was started without the Vector API. */
-    static final int BITS = requireNonNull(ModuleLayer.boot())
-                    .findModule("jdk.incubator.vector")
-                    .isPresent()
-            ? VectorShape.preferredShape().vectorBitSize()
-            : 0;
+    static final int BITS = VectorModule.load() ? VectorShape.preferredShape().vectorBitSize() : 0;
 
     /** As AVX2 has, where AVX-512 has twice as many. */
     static final int FEW_REGISTERS = 16;
