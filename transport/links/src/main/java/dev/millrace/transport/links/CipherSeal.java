@@ -25,7 +25,7 @@ final class CipherSeal implements Seal {
 
     private static final int NONCE_BYTES = 12;
 
-    private static final int LARGE_FRAME_BYTES = 1024;
+    private static final long WORTH_REHEARSING_BYTES = 256 << 10;
     private static final int REHEARSALS = 10_000;
     private static final AtomicBoolean REHEARSED = new AtomicBoolean();
 
@@ -35,6 +35,7 @@ final class CipherSeal implements Seal {
     private final Cipher cipher;
     private SecretKeySpec key;
     private long generation;
+    private long passedBytes;
     private byte[] input = {};
     private byte[] output = {};
 
@@ -71,9 +72,10 @@ final class CipherSeal implements Seal {
         if (input.length < length) {
             input = new byte[length];
             output = new byte[length + TAG_BYTES];
-            if (length > LARGE_FRAME_BYTES && !REHEARSED.getAndSet(true)) {
-                Crew.runElsewhere(CipherSeal::rehearse);
-            }
+        }
+        passedBytes += length;
+        if (passedBytes > WORTH_REHEARSING_BYTES && !REHEARSED.get() && !REHEARSED.getAndSet(true)) {
+            Crew.runElsewhere(CipherSeal::rehearse);
         }
         if (generation != sequence / FRAMES_PER_KEY) {
             generation = sequence / FRAMES_PER_KEY;
