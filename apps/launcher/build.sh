@@ -92,11 +92,10 @@ build_into() {
 # record_classes JAVA_HOME CLASS_PATH CLASS_CACHE
 # The classes of a small run, loaded and linked ahead of time, halve the start-up time. Without them, nothing else changes.
 record_classes() {
-  local out java=("$1/bin/java" "${command_flags[@]}" -cp "$2")
+  local out java=("$1/bin/java" "${command_flags[@]}" -XX:TieredStopAtLevel=1 -cp "$2")
   out=$(mktemp -d)
   (cd "$root/apps/launcher" &&
-    "${java[@]}" -XX:AOTMode=record -XX:AOTConfiguration="$out/classes" dev.millrace.cli.Main \
-      run warm-up.yaml --set "out=$out" --state "$out/state" &&
+    "${java[@]}" -XX:AOTMode=record -XX:AOTConfiguration="$out/classes" dev.millrace.cli.WarmUp warm-up.yaml "$out" &&
     "${java[@]}" -XX:AOTMode=create -XX:AOTConfiguration="$out/classes" -XX:AOTCache="$3") </dev/null >/dev/null 2>&1 || true
   rm -rf "$out"
 }

@@ -1,10 +1,10 @@
 package dev.millrace.cli;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
