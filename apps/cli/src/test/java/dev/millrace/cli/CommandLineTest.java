@@ -21,19 +21,19 @@ class CommandLineTest {
     private static final String DOUBLING =
             "params: {rows: 3}\nsteps:\n- read: {generate: {rows: '${rows}'}}\n- map: {twice: i * 2}\n- write: out.csv\n";
 
+    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
+    /** As the launcher gives the command its vectors. */
+    private static final List<String> FLAGS = List.of(
+            NATIVE_ACCESS,
+            "--add-opens=java.base/jdk.internal.module=ALL-UNNAMED",
+            "-Dmillrace.add-vector-module=true");
+
     @TempDir
     Path folder;
 
-    private Process start(boolean withVectors, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                System.getProperty("java.home") + "/bin/java",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path")));
-        command.addAll(withVectors ? List.of("--add-modules", "jdk.incubator.vector") : List.of());
-        command.add(Main.class.getName());
-        command.addAll(List.of(arguments));
-        return new ProcessBuilder(command)
+    private Process start(List<String> flags, String... arguments) throws IOException {
+        return new ProcessBuilder(Jvm.command(flags, Main.class, arguments))
                 .directory(folder.toFile())
                 .redirectError(folder.resolve("errors").toFile())
                 .start();
@@ -47,7 +47,7 @@ class CommandLineTest {
     }
 
     private Result millrace(String... arguments) throws IOException, InterruptedException {
-        return finish(start(true, arguments));
+        return finish(start(FLAGS, arguments));
     }
 
     private String write(String name, String text) throws IOException {
@@ -96,9 +96,22 @@ class CommandLineTest {
     }
 
     @Test
+    void addsTheVectorModuleWithoutAWarning() throws Exception {
+        assertThat(millrace("run", write("p.yaml", DOUBLING)).errors()).startsWith("p: read 3 rows");
+        assertThat(millrace("devices").out()).contains("-bit vectors");
+    }
+
+    @Test
+    void listsEveryCommandWhereNoneIsNamed() throws Exception {
+        Result result = millrace("rnu");
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.errors()).contains("rnu", "explain", "coordinator");
+    }
+
+    @Test
     void runsWithoutTheVectorModuleAndNamesTheFlag() throws Exception {
         Result result = finish(start(
-                false,
+                List.of(NATIVE_ACCESS),
                 "run",
                 write("p.yaml", DOUBLING.replace("i * 2", "'round(power_spectrum(hann(64) * f32(i))[0])'"))));
         assertThat(result.errors()).contains("--add-modules jdk.incubator.vector");
@@ -115,7 +128,7 @@ class CommandLineTest {
     @Test
     void answersAPipeRowByRowAndDrainsOnASignal() throws Exception {
         Process process = start(
-                true,
+                FLAGS,
                 "run",
                 write(
                         "p.yaml",
@@ -135,7 +148,7 @@ class CommandLineTest {
     void aSignalLeavesAFiniteRunsOutputAlone() throws Exception {
         write("out.csv", "old");
         Process process = start(
-                true,
+                FLAGS,
                 "run",
                 write("p.yaml", DOUBLING + "- throttle: 100\n- write: {path: '-', format: csv}\n"),
                 "--set",
@@ -177,7 +190,9 @@ class CommandLineTest {
 
     @Test
     void theDemoFindsTheWearThatItSimulates() throws Exception {
-        List<String> lines = millrace("demo")
+        List<String> optimising = new ArrayList<>(FLAGS);
+        optimising.add("-XX:TieredStopAtLevel=4");
+        List<String> lines = finish(start(optimising, "demo"))
                 .out()
                 .lines()
                 .filter(line -> line.contains("s |"))

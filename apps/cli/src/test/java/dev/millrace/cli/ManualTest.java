@@ -11,10 +11,8 @@ import dev.millrace.Sources;
 import dev.millrace.TestKit;
 import dev.millrace.cli.Page.Example;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -58,12 +56,7 @@ class ManualTest {
                 .filter(example -> example.language().matches("java|yaml"))
                 .filter(example -> !isOneMethodOfAClass(example.code()))
                 .toList();
-        List<String> command =
-                new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1"));
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--"))
-                .toList());
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), ManualRunner.class.getName()));
+        List<String> command = Jvm.command(Jvm.USUAL_FLAGS, ManualRunner.class);
         for (Example example : examples) {
             boolean isJava = example.language().equals("java");
             String file = example.toString().replaceAll("\\W", "_") + "." + example.language();
@@ -168,8 +161,8 @@ class ManualTest {
                         .flatMap(Page::examples)
                         .flatMap(example -> call.matcher(example.code()).results()))
                 .isNotEmpty()
-                .allSatisfy(line -> assertThatCode(() -> Main.parser()
-                                .parseArgs(line.group(1).strip().split(" +", -1)))
+                .allSatisfy(line -> assertThatCode(() ->
+                                Main.parser().parseArgs(line.group(1).strip().split(" +", -1)))
                         .doesNotThrowAnyException());
     }
 

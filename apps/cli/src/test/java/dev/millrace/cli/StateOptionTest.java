@@ -8,7 +8,6 @@ import dev.millrace.Millrace;
 import dev.millrace.Pipeline;
 import dev.millrace.Sources;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,25 +42,9 @@ class StateOptionTest {
 
     /** Starts the command under a limit on the size of its files, in blocks. */
     private Process start(String fileLimit, String... options) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                "sh",
-                "-c",
-                "ulimit -f " + fileLimit + " && exec \"$@\"",
-                "sh",
-                System.getProperty("java.home") + "/bin/java",
-                "-XX:-UsePerfData",
-                "-XX:TieredStopAtLevel=1"));
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of(
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "run",
-                "p.yaml",
-                "--state",
-                "state",
-                "--checkpoint-every",
-                "20ms"));
+        List<String> command = new ArrayList<>(List.of("sh", "-c", "ulimit -f " + fileLimit + " && exec \"$@\"", "sh"));
+        command.addAll(Jvm.command(
+                Jvm.USUAL_FLAGS, Main.class, "run", "p.yaml", "--state", "state", "--checkpoint-every", "20ms"));
         command.addAll(List.of(options));
         return new ProcessBuilder(command)
                 .directory(folder.toFile())
