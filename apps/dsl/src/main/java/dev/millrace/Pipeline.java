@@ -149,6 +149,7 @@ public final class Pipeline {
     /** The steps so far, as plain data. */
     @SuppressWarnings("IdentityHashMapUsage") // Equal steps may come from different recipes.
     public Graph graph() {
+        DoubtfulText.refuseOrdering(vertices);
         return new Graph(name, vertices, rejects, List.copyOf(madeFrom), new IdentityHashMap<>(derivations));
     }
 

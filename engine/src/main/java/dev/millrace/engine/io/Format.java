@@ -8,6 +8,7 @@ import dev.millrace.engine.graph.BatchOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 
 /** A file format. Formats are found through {@link java.util.ServiceLoader}. */
@@ -51,6 +52,11 @@ public interface Format {
         /** The rows to a second of signal, where the inputs say. */
         default OptionalDouble sampleRate() {
             return OptionalDouble.empty();
+        }
+
+        /** As {@link dev.millrace.engine.graph.SourceStep#doubtfulText}. */
+        default Map<String, String> doubtfulText() {
+            return Map.of();
         }
 
         /** Writes an input's rows to the first columns of the emitter. */

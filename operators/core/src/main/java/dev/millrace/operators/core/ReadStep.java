@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -46,6 +47,11 @@ public record ReadStep(SourceStep source, Optional<Duration> idleAfter, Optional
     @Override
     public List<Path> files() {
         return source.files();
+    }
+
+    @Override
+    public Map<String, String> doubtfulText() {
+        return source.doubtfulText();
     }
 
     @Override

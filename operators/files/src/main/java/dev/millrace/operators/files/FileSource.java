@@ -90,6 +90,11 @@ public final class FileSource implements SourceStep {
     }
 
     @Override
+    public Map<String, String> doubtfulText() {
+        return decoder.doubtfulText();
+    }
+
+    @Override
     public OptionalDouble sampleRate() {
         return decoder.sampleRate();
     }

@@ -2,6 +2,7 @@ package dev.millrace.operators.files.text;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
@@ -29,6 +30,7 @@ final class CsvDecoder implements Format.Decoder {
     private final Map<Input, CsvFile> files = new LinkedHashMap<>();
     private final List<TextColumn> columns;
     private final Schema schema;
+    private final Map<String, String> doubtfulText = new LinkedHashMap<>();
 
     CsvDecoder(List<Input> inputs, Options options, String fallbackDelimiter) throws IOException {
         SequencedMap<String, TextColumn> declared = TextColumn.declared(options);
@@ -73,6 +75,11 @@ final class CsvDecoder implements Format.Decoder {
                 })
                 .toList();
         schema = TextColumn.schema(columns);
+        for (String name : open) {
+            if (schema.type(name).element() == DType.STRING) {
+                guesses.get(schema.indexOf(name)).likelyValue().ifPresent(cell -> doubtfulText.put(name, cell));
+            }
+        }
     }
 
     /** The user's word counts first, then the column's own cells, then those of the other columns. */
@@ -100,6 +107,11 @@ final class CsvDecoder implements Format.Decoder {
     @Override
     public Schema schema() {
         return schema;
+    }
+
+    @Override
+    public Map<String, String> doubtfulText() {
+        return doubtfulText;
     }
 
     @Override

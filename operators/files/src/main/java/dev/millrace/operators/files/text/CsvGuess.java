@@ -15,6 +15,7 @@ final class CsvGuess {
 
     private final Numbers numbers;
     private final boolean declared;
+    private final Likeness likeness = new Likeness();
 
     /** The widest kind so far under each decimal mark. */
     private Numbers.Kind withPoint = Numbers.Kind.INTEGER;
@@ -49,6 +50,7 @@ final class CsvGuess {
             return;
         }
         anyValue = true;
+        likeness.observe(text);
         bools = bools && (text.is("true") || text.is("false"));
         times = times && Timestamps.parse(text, ZoneOffset.UTC) != Timestamps.MISSING;
         Numbers.Kind point = withPoint == Numbers.Kind.NONE ? withPoint : scan(text, '.', rows);
@@ -63,7 +65,9 @@ final class CsvGuess {
     /** The spelling of the cells that can tell no more, beyond what {@link #observeUsual} takes from them. */
     Spelling usual() {
         if (withPoint == Numbers.Kind.NONE && withComma == Numbers.Kind.NONE) {
-            return times ? Spelling.UTC_TIME : bools ? Spelling.BOOL : Spelling.TEXT;
+            return times
+                    ? Spelling.UTC_TIME
+                    : bools ? Spelling.BOOL : likeness.isSettled() ? Spelling.TEXT : Spelling.OTHER;
         }
         if (withPoint == Numbers.Kind.FLOAT && withComma == Numbers.Kind.NONE) {
             return Spelling.POINT_DECIMAL;
@@ -97,6 +101,11 @@ final class CsvGuess {
 
     private static Numbers.Kind wider(Numbers.Kind a, Numbers.Kind b) {
         return a.compareTo(b) >= 0 ? a : b;
+    }
+
+    /** A cell that looks like an amount or a date, if the column's first ones mostly do. */
+    Optional<String> likelyValue() {
+        return likeness.example();
     }
 
     /** The mark that this column shows beyond doubt, if any. Dots alone show no comma: they may be an IP address. */

@@ -84,10 +84,13 @@ record CsvUnits(long lastLine, List<List<String>> rows) {
         return rows.stream()
                 .filter(row -> column < row.cells().size())
                 .map(row -> row.cells().get(column))
-                .filter(cell ->
-                        !new Chars().view(cell.toCharArray(), 0, cell.length()).isMissing()
-                                && !cell.matches("(?i)[-+]?inf(inity)?"))
+                .filter(cell -> !isMissingOrInfinite(new Chars().view(cell.toCharArray(), 0, cell.length())))
                 .toList();
+    }
+
+    private static boolean isMissingOrInfinite(Chars cell) {
+        Numbers number = new Numbers();
+        return cell.isMissing() || (number.scan(cell, '.') == Numbers.Kind.FLOAT && number.isInfinite());
     }
 
     /** Logs that were joined end to end repeat them along with the header. */

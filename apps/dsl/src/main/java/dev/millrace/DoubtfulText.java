@@ -1,0 +1,80 @@
+package dev.millrace;
+
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import dev.millrace.engine.error.Messages;
+import dev.millrace.engine.graph.Fusion;
+import dev.millrace.engine.graph.RowStep;
+import dev.millrace.engine.graph.SourceStep;
+import dev.millrace.engine.graph.Vertex;
+import dev.millrace.engine.ir.Fn;
+import dev.millrace.engine.ir.Node;
+import dev.millrace.engine.ir.Op;
+import dev.millrace.engine.ir.Program;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Follows the columns that a source took for text, though they look like numbers or dates. They may be keys and be
+ * written, but to order them would silently put 10 before 9.
+ */
+final class DoubtfulText {
+    private record Doubt(String column, String example) {}
+
+    private DoubtfulText() {}
+
+    static void refuseOrdering(List<Vertex> vertices) {
+        List<Map<String, Doubt>> doubts = new ArrayList<>();
+        for (Vertex vertex : vertices) {
+            Map<String, Doubt> columns = new HashMap<>();
+            vertex.inputs().reversed().forEach(input -> columns.putAll(doubts.get(input)));
+            if (vertex.step() instanceof SourceStep source) {
+                source.doubtfulText().forEach((column, example) -> columns.put(column, new Doubt(column, example)));
+            }
+            if (vertex.step() instanceof RowStep step && !columns.isEmpty()) {
+                Schema input = vertices.get(vertex.inputs().getFirst()).schema();
+                doubts.add(through(vertex, Fusion.of(input, List.of(step)), input, columns));
+            } else {
+                columns.keySet().retainAll(vertex.schema().names());
+                doubts.add(columns);
+            }
+        }
+    }
+
+    private static Map<String, Doubt> through(Vertex vertex, Fusion step, Schema input, Map<String, Doubt> columns) {
+        List<String> names = vertex.schema().names();
+        Program program = Program.of(Stream.concat(names.stream().map(step::column), step.passes().stream())
+                .toList());
+        Map<Node, Doubt> doubtful = new HashMap<>();
+        for (Node node : program.nodes()) {
+            Optional<Doubt> doubt = node.op() instanceof Op.Input(int position)
+                    ? Optional.ofNullable(columns.get(input.name(position)))
+                    : node.sources().stream()
+                            .filter(doubtful::containsKey)
+                            .findFirst()
+                            .map(doubtful::get);
+            if (doubt.isPresent() && node.op() instanceof Op.Elementwise(Fn fn) && (fn == Fn.LT || fn == Fn.LE)) {
+                throw vertex.label().mistake(describe(doubt.get()));
+            }
+            doubt.filter(_ -> node.element() == DType.STRING).ifPresent(found -> doubtful.put(node, found));
+        }
+        Map<String, Doubt> made = new HashMap<>();
+        for (int column = 0; column < names.size(); column++) {
+            Doubt doubt = doubtful.get(program.outputs().get(column));
+            if (doubt != null) {
+                made.put(names.get(column), doubt);
+            }
+        }
+        return made;
+    }
+
+    private static String describe(Doubt doubt) {
+        return "it is ambiguous how to order " + Messages.quote(doubt.column()) + ", which has cells such as "
+                + Messages.quote(doubt.example()) + " but was read as text. Give its type in the source's schema: "
+                + "f64 or timestamp(PATTERN), and any cell at fault will be named, or string to go letter by letter";
+    }
+}

@@ -1,0 +1,77 @@
+package dev.millrace;
+
+import static dev.millrace.Engines.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.engine.error.PipelineException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DoubtfulTextTest {
+    @TempDir
+    Path folder;
+
+    /** The columns {@code a} and {@code b} both have the cells, which spaces separate. */
+    private Source file(String cells) throws IOException {
+        return Sources.file(
+                Files.writeString(folder.resolve("in.csv"), "n|a|b\n" + cells.replaceAll("(\\S+) ?", "1|$1|$1\n")));
+    }
+
+    private static Flow read(Source source) {
+        return Pipeline.named("doubts").read(source);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "9 10 ERR",
+                "---- 9.5 10.5",
+                "1.5 (2.5)",
+                "$9 $1,200",
+                "9% 10%",
+                "31/12/2025 01/01/2026",
+                "9-Jan-26 10-Jan-26",
+                "2026-01-01 unknown"
+            })
+    void textThatLooksLikeValuesIsNotOrderedUnlessDeclared(String cells) throws IOException {
+        Source source = file(cells);
+        int count = cells.split(" ", -1).length;
+
+        assertThatThrownBy(() -> rows(read(source).filter("a >= b")))
+                .isInstanceOf(PipelineException.class)
+                .hasMessageContainingAll("filter", "ambiguous how to order", "schema");
+        assertThat(rows(read(source).filter("a == b"))).hasSize(count);
+        assertThat(rows(read(source.column("a", "string").column("b", "string")).filter("a >= b")))
+                .hasSize(count);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pump fan 7", "02134 00501", "09:30 10:00", "2026-01 2026-02", "A1 B2"})
+    void otherTextIsOrdered(String cells) throws IOException {
+        assertThat(rows(read(file(cells)).filter("a <= b"))).hasSameSizeAs(cells.split(" ", -1));
+    }
+
+    @Test
+    void aStrayWordCountsHoweverFarDown() throws IOException {
+        Flow flow = read(file("1.5 ".repeat(5000) + "ERR")).map("most", "maximum(a, 'x')");
+
+        assertThatThrownBy(() -> rows(flow)).hasMessageContainingAll("'a'", "'1.5'");
+    }
+
+    @Test
+    void theDoubtFollowsTheValueAndNotTheName() throws IOException {
+        Source source = file("9 10 ERR");
+        Flow renamed =
+                read(source).map("c", "a if n > 0 else ''").select("c").limit(9).filter("c < '5'");
+        Flow replaced = read(source).map("a", "'bad' if a == 'ERR' else 'good'").filter("a < 'c'");
+
+        assertThatThrownBy(() -> rows(renamed)).hasMessageContaining("how to order 'a'");
+        assertThat(rows(replaced)).hasSize(1);
+    }
+}
