@@ -21,14 +21,6 @@ class CommandLineTest {
     private static final String DOUBLING =
             "params: {rows: 3}\nsteps:\n- read: {generate: {rows: '${rows}'}}\n- map: {twice: i * 2}\n- write: out.csv\n";
 
-    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
-
-    /** As the launcher gives the command its vectors. */
-    private static final List<String> FLAGS = List.of(
-            NATIVE_ACCESS,
-            "--add-opens=java.base/jdk.internal.module=ALL-UNNAMED",
-            "-Dmillrace.add-vector-module=true");
-
     @TempDir
     Path folder;
 
@@ -47,7 +39,7 @@ class CommandLineTest {
     }
 
     private Result millrace(String... arguments) throws IOException, InterruptedException {
-        return finish(start(FLAGS, arguments));
+        return finish(start(Jvm.USUAL_FLAGS, arguments));
     }
 
     private String write(String name, String text) throws IOException {
@@ -111,7 +103,7 @@ class CommandLineTest {
     @Test
     void runsWithoutTheVectorModuleAndNamesTheFlag() throws Exception {
         Result result = finish(start(
-                List.of(NATIVE_ACCESS),
+                List.of(Jvm.NATIVE_ACCESS),
                 "run",
                 write("p.yaml", DOUBLING.replace("i * 2", "'round(power_spectrum(hann(64) * f32(i))[0])'"))));
         assertThat(result.errors()).contains("--add-modules jdk.incubator.vector");
@@ -120,7 +112,10 @@ class CommandLineTest {
 
     @Test
     void namesTheFlagThatArrowNeeds() throws Exception {
-        assertThat(millrace("run", write("p.yaml", DOUBLING.replace("out.csv", "out.arrow")))
+        assertThat(finish(start(
+                                List.of(Jvm.NATIVE_ACCESS),
+                                "run",
+                                write("p.yaml", DOUBLING.replace("out.csv", "out.arrow"))))
                         .errors())
                 .contains("--add-opens java.base/java.nio");
     }
@@ -128,7 +123,7 @@ class CommandLineTest {
     @Test
     void answersAPipeRowByRowAndDrainsOnASignal() throws Exception {
         Process process = start(
-                FLAGS,
+                Jvm.USUAL_FLAGS,
                 "run",
                 write(
                         "p.yaml",
@@ -148,7 +143,7 @@ class CommandLineTest {
     void aSignalLeavesAFiniteRunsOutputAlone() throws Exception {
         write("out.csv", "old");
         Process process = start(
-                FLAGS,
+                Jvm.USUAL_FLAGS,
                 "run",
                 write("p.yaml", DOUBLING + "- throttle: 100\n- write: {path: '-', format: csv}\n"),
                 "--set",
@@ -190,7 +185,7 @@ class CommandLineTest {
 
     @Test
     void theDemoFindsTheWearThatItSimulates() throws Exception {
-        List<String> optimising = new ArrayList<>(FLAGS);
+        List<String> optimising = new ArrayList<>(Jvm.USUAL_FLAGS);
         optimising.add("-XX:TieredStopAtLevel=4");
         List<String> lines = finish(start(optimising, "demo"))
                 .out()

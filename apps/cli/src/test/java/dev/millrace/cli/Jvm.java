@@ -1,15 +1,20 @@
 package dev.millrace.cli;
 
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Command lines for a JVM with the tests' class path. */
 final class Jvm {
-    /** The flags by which the tests' own JVM has the Vector API, and access to the JDK. */
-    static final List<String> USUAL_FLAGS = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-            .filter(flag -> flag.startsWith("--"))
-            .toList();
+    static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
+    /** The launcher's, but for its cache. */
+    static final List<String> USUAL_FLAGS = List.of(
+            NATIVE_ACCESS,
+            "--sun-misc-unsafe-memory-access=allow",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "--add-opens=java.base/jdk.internal.module=ALL-UNNAMED",
+            "-Dmillrace.add-vector-module=true");
 
     private Jvm() {}
 
