@@ -28,6 +28,10 @@ final class Rehearsal {
     /** A routine that still allocates after this long needs an instruction that this processor lacks. */
     private static final long PATIENCE_NS = 120_000_000_000L;
 
+    /** Without the optimising compiler, no routine would ever be ready. */
+    private static final boolean CAN_SUCCEED =
+            !System.getProperty("java.vm.info", "").matches(".*(emulated-client|interpreted).*");
+
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private final Routine routine;
     private final Consumer<Routine> whenReady;
@@ -50,7 +54,9 @@ final class Rehearsal {
     }
 
     static void schedule(Blueprint blueprint, Consumer<Routine> whenReady) {
-        STAGE.schedule(() -> new Rehearsal(blueprint, whenReady).turn());
+        if (CAN_SUCCEED) {
+            STAGE.schedule(() -> new Rehearsal(blueprint, whenReady).turn());
+        }
     }
 
     private void turn() {
