@@ -95,7 +95,7 @@ record_classes() {
   local out java=("$1/bin/java" "${command_flags[@]}" -XX:TieredStopAtLevel=1 -cp "$2")
   out=$(mktemp -d)
   (cd "$root/apps/launcher" &&
-    "${java[@]}" -XX:AOTMode=record -XX:AOTConfiguration="$out/classes" dev.millrace.cli.WarmUp warm-up.yaml "$out" &&
+    "${java[@]}" -XX:AOTMode=record -XX:AOTConfiguration="$out/classes" dev.millrace.cli.WarmUp Doubling.java warm-up.yaml "$out" &&
     "${java[@]}" -XX:AOTMode=create -XX:AOTConfiguration="$out/classes" -XX:AOTCache="$3") </dev/null >/dev/null 2>&1 || true
   rm -rf "$out"
 }
