@@ -10,11 +10,6 @@
   <artifactId>millrace</artifactId>
   <description>The Java DSL and the pipeline file</description>
 
-  <properties>
-    <!-- Its many tests mostly keep one core busy. -->
-    <forkCount>2</forkCount>
-  </properties>
-
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-engine</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-operators</artifactId><version>${project.version}</version></dependency>
