@@ -10,6 +10,11 @@
   <artifactId>millrace-cluster</artifactId>
   <description>Coordinators, workers, and the running of pipelines on them</description>
 
+  <properties>
+    <!-- Some of its tests wait out a time limit, and others can run meanwhile. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-links</artifactId><version>${project.version}</version></dependency>

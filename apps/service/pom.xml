@@ -10,6 +10,11 @@
   <artifactId>millrace-service</artifactId>
   <description>The long-running service, its API and its dashboard</description>
 
+  <properties>
+    <!-- Some of its tests wait out a time limit, and others can run meanwhile. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency><groupId>dev.millrace</groupId><artifactId>millrace-metrics</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version></dependency>
