@@ -65,6 +65,16 @@ class DoubtfulTextTest {
     }
 
     @Test
+    void numbersInQuotesAreOrderedOnceTheirTypeIsGiven() throws IOException {
+        Source ticks =
+                Sources.file(Files.writeString(folder.resolve("in.jsonl"), "{\"bid\": \"9.5\", \"ask\": \"10.25\"}\n"));
+
+        assertThatThrownBy(() -> rows(read(ticks).filter("bid < ask"))).hasMessageContainingAll("'bid'", "'9.5'");
+        assertThat(rows(read(ticks.column("bid", "f64").column("ask", "f64")).filter("bid < ask")))
+                .containsExactly("9.5 10.25");
+    }
+
+    @Test
     void theDoubtFollowsTheValueAndNotTheName() throws IOException {
         Source source = file("9 10 ERR");
         Flow renamed =

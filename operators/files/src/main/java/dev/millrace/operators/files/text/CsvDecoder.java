@@ -2,7 +2,6 @@ package dev.millrace.operators.files.text;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Options;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.data.Type;
@@ -30,7 +29,7 @@ final class CsvDecoder implements Format.Decoder {
     private final Map<Input, CsvFile> files = new LinkedHashMap<>();
     private final List<TextColumn> columns;
     private final Schema schema;
-    private final Map<String, String> doubtfulText = new LinkedHashMap<>();
+    private final Map<String, String> doubtfulText;
 
     CsvDecoder(List<Input> inputs, Options options, String fallbackDelimiter) throws IOException {
         SequencedMap<String, TextColumn> declared = TextColumn.declared(options);
@@ -75,11 +74,10 @@ final class CsvDecoder implements Format.Decoder {
                 })
                 .toList();
         schema = TextColumn.schema(columns);
-        for (String name : open) {
-            if (schema.type(name).element() == DType.STRING) {
-                guesses.get(schema.indexOf(name)).likelyValue().ifPresent(cell -> doubtfulText.put(name, cell));
-            }
-        }
+        doubtfulText = Likeness.doubtfulText(
+                schema,
+                open.stream()
+                        .collect(Collectors.toMap(name -> name, name -> guesses.get(schema.indexOf(name)).likeness)));
     }
 
     /** The user's word counts first, then the column's own cells, then those of the other columns. */

@@ -13,9 +13,10 @@ final class CsvGuess {
 
     private static final List<String> TOTALS = List.of("total", "totals", "grand total", "subtotal", "sum");
 
+    final Likeness likeness = new Likeness();
+
     private final Numbers numbers;
     private final boolean declared;
-    private final Likeness likeness = new Likeness();
 
     /** The widest kind so far under each decimal mark. */
     private Numbers.Kind withPoint = Numbers.Kind.INTEGER;
@@ -38,7 +39,8 @@ final class CsvGuess {
     }
 
     void observe(Chars text, CsvRows rows) {
-        if (text.trim().isMissing()) {
+        likeness.observe(text.trim());
+        if (text.isMissing()) {
             anyMissing = true;
             anyMissingWord |= text.length > 0 && !text.is("nan");
             return;
@@ -50,7 +52,6 @@ final class CsvGuess {
             return;
         }
         anyValue = true;
-        likeness.observe(text);
         bools = bools && (text.is("true") || text.is("false"));
         times = times && Timestamps.parse(text, ZoneOffset.UTC) != Timestamps.MISSING;
         Numbers.Kind point = withPoint == Numbers.Kind.NONE ? withPoint : scan(text, '.', rows);
@@ -101,11 +102,6 @@ final class CsvGuess {
 
     private static Numbers.Kind wider(Numbers.Kind a, Numbers.Kind b) {
         return a.compareTo(b) >= 0 ? a : b;
-    }
-
-    /** A cell that looks like an amount or a date, if the column's first ones mostly do. */
-    Optional<String> likelyValue() {
-        return likeness.example();
     }
 
     /** The mark that this column shows beyond doubt, if any. Dots alone show no comma: they may be an IP address. */

@@ -33,6 +33,8 @@ final class JsonGuess {
 
     private static final long LEAST_HUGE = 1_000_000_000_000_000L;
 
+    final Likeness likeness = new Likeness();
+
     private final String name;
     private final Set<Seen> seen = EnumSet.noneOf(Seen.class);
     private final Chars text = new Chars();
@@ -82,6 +84,7 @@ final class JsonGuess {
 
     private @Nullable String note(JsonParser value) {
         JsonLines.scalar(value, text);
+        likeness.observe(text);
         boolean isNew = seen.add(
                 switch (value.currentToken()) {
                     case VALUE_NUMBER_INT ->

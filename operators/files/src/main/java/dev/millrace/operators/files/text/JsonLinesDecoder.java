@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -27,6 +28,7 @@ import tools.jackson.core.JsonToken;
 final class JsonLinesDecoder implements Format.Decoder {
     private final List<TextColumn> columns = new ArrayList<>();
     private final Schema schema;
+    private final Map<String, String> doubtfulText;
 
     JsonLinesDecoder(List<Input> inputs, Options options) throws IOException {
         SequencedMap<String, TextColumn> declared = TextColumn.declared(options);
@@ -52,6 +54,15 @@ final class JsonLinesDecoder implements Format.Decoder {
         }
         columns.addAll(declared.values());
         schema = TextColumn.schema(columns);
+        doubtfulText = Likeness.doubtfulText(
+                schema,
+                guesses.entrySet().stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, key -> key.getValue().likeness)));
+    }
+
+    @Override
+    public Map<String, String> doubtfulText() {
+        return doubtfulText;
     }
 
     @Override

@@ -1,7 +1,10 @@
 package dev.millrace.operators.files.text;
 
-import java.util.Optional;
+import dev.millrace.engine.data.DType;
+import dev.millrace.engine.data.Schema;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Whether the first cells of a column look to a person like amounts or dates, whatever type the column gets. */
 final class Likeness {
@@ -13,7 +16,10 @@ final class Likeness {
             "(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[-./](?:\\d\\d?|\\p{L}{3})[-./]\\d{2,4})(?:[ T].*)?";
     private static final Pattern VALUE = Pattern.compile(AMOUNT + "|" + DATE);
 
+    /** From the first filled one on. */
     private int cells;
+
+    private int filled;
     private int values;
     private String example = "";
 
@@ -21,7 +27,8 @@ final class Likeness {
         if (isSettled()) {
             return;
         }
-        cells++;
+        filled += cell.isMissing() ? 0 : 1;
+        cells += filled > 0 ? 1 : 0;
         if (cell.length <= LONGEST && VALUE.matcher(cell).matches() && values++ == 0) {
             example = cell.toString();
         }
@@ -31,8 +38,15 @@ final class Likeness {
         return cells == ENOUGH_CELLS;
     }
 
-    /** One such cell, if at least half are. */
-    Optional<String> example() {
-        return values > 0 && 2 * values >= cells ? Optional.of(example) : Optional.empty();
+    /** The string columns in which at least half of the filled cells look so, each with the first that does. */
+    static Map<String, String> doubtfulText(Schema schema, Map<String, Likeness> columns) {
+        return columns.entrySet().stream()
+                .filter(column -> schema.type(column.getKey()).element() == DType.STRING
+                        && column.getValue().isOfValues())
+                .collect(Collectors.toMap(Map.Entry::getKey, column -> column.getValue().example));
+    }
+
+    private boolean isOfValues() {
+        return values > 0 && 2 * values >= filled;
     }
 }
