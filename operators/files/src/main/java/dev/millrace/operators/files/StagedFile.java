@@ -112,12 +112,16 @@ final class StagedFile implements Destination {
         out.keep(prepared);
         out.keep(prepared ? 0 : Files.size(file));
         if (prepared) {
-            return Files.exists(file) ? Commit.publishing(() -> {}, this::commit) : Commit.NONE;
+            return Files.exists(file) ? Commit.publishing(this::syncName, this::commit) : Commit.NONE;
         }
         return Commit.syncing(() -> {
             Disk.sync(file);
-            Disk.sync(requireNonNull(file.getParent()));
+            syncName();
         });
+    }
+
+    private void syncName() throws IOException {
+        Disk.sync(requireNonNull(file.getParent()));
     }
 
     @Override
@@ -160,7 +164,7 @@ final class StagedFile implements Destination {
     public void commit() throws IOException {
         if (Files.exists(whole())) {
             Files.move(whole(), target.resolved(), StandardCopyOption.ATOMIC_MOVE);
-            Disk.sync(requireNonNull(file.getParent()));
+            syncName();
         }
         Files.deleteIfExists(file);
     }
