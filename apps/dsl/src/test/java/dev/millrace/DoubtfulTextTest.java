@@ -58,8 +58,8 @@ class DoubtfulTextTest {
     }
 
     @Test
-    void aStrayWordCountsHoweverFarDown() throws IOException {
-        Flow flow = read(file("1.5 ".repeat(5000) + "ERR")).map("most", "maximum(a, 'x')");
+    void strayWordsCountHoweverFarDown() throws IOException {
+        Flow flow = read(file("1.5 ".repeat(5000) + "ERR ".repeat(20))).map("most", "maximum(a, 'x')");
 
         assertThatThrownBy(() -> rows(flow)).hasMessageContainingAll("'a'", "'1.5'");
     }

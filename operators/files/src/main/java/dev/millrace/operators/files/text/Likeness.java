@@ -21,6 +21,7 @@ final class Likeness {
 
     private int filled;
     private int values;
+    private boolean startsWithValue;
     private String example = "";
 
     void observe(Chars cell) {
@@ -31,6 +32,7 @@ final class Likeness {
         cells += filled > 0 ? 1 : 0;
         if (cell.length <= LONGEST && VALUE.matcher(cell).matches() && values++ == 0) {
             example = cell.toString();
+            startsWithValue = filled == 1;
         }
     }
 
@@ -38,7 +40,7 @@ final class Likeness {
         return cells == ENOUGH_CELLS;
     }
 
-    /** The string columns in which at least half of the filled cells look so, each with the first that does. */
+    /** The string columns whose first cell looks so, or half of the first few, each with such a cell. */
     static Map<String, String> doubtfulText(Schema schema, Map<String, Likeness> columns) {
         return columns.entrySet().stream()
                 .filter(column -> schema.type(column.getKey()).element() == DType.STRING
@@ -46,7 +48,8 @@ final class Likeness {
                 .collect(Collectors.toMap(Map.Entry::getKey, column -> column.getValue().example));
     }
 
+    /** A survey passes over the usual numbers after a first one, so they are not in the count. */
     private boolean isOfValues() {
-        return values > 0 && 2 * values >= filled;
+        return startsWithValue || (values > 0 && 2 * values >= filled);
     }
 }
