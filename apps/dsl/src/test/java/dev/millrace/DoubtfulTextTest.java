@@ -17,10 +17,11 @@ class DoubtfulTextTest {
     @TempDir
     Path folder;
 
-    /** The columns {@code a} and {@code b} both have the cells, which spaces separate. */
+    /** The columns {@code a} and {@code b} both have the cells, which spaces separate. An underscore is a space in a cell. */
     private Source file(String cells) throws IOException {
-        return Sources.file(
-                Files.writeString(folder.resolve("in.csv"), "n|a|b\n" + cells.replaceAll("(\\S+) ?", "1|$1|$1\n")));
+        return Sources.file(Files.writeString(
+                folder.resolve("in.csv"),
+                "n|a|b\n" + cells.replaceAll("(\\S+) ?", "1|$1|$1\n").replace('_', ' ')));
     }
 
     private static Flow read(Source source) {
@@ -37,6 +38,9 @@ class DoubtfulTextTest {
                 "9% 10%",
                 "31/12/2025 01/01/2026",
                 "9-Jan-26 10-Jan-26",
+                "2026/1/9 2026/1/10",
+                "9_Jan_2026 10_Jan_2026",
+                "January_9,_2026 January_10,_2026",
                 "2026-01-01 unknown"
             })
     void textThatLooksLikeValuesIsNotOrderedUnlessDeclared(String cells) throws IOException {
@@ -52,7 +56,8 @@ class DoubtfulTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"pump fan 7", "02134 00501", "09:30 10:00", "2026-01 2026-02", "A1 B2"})
+    @ValueSource(
+            strings = {"pump fan 7", "02134 00501", "09:30 10:00", "2026-01 2026-02", "A1 B2", "1-abc-22 2-abc-33"})
     void otherTextIsOrdered(String cells) throws IOException {
         assertThat(rows(read(file(cells)).filter("a <= b"))).hasSameSizeAs(cells.split(" ", -1));
     }

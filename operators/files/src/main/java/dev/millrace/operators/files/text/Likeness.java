@@ -12,8 +12,9 @@ final class Likeness {
     private static final int LONGEST = 40;
 
     private static final String AMOUNT = "[-+(\\p{Sc} ]*+(?!0\\d)[.,]?\\d[\\d.,' ]*+(?:[eE][-+]?\\d++)?[-)%\\p{Sc} ]*+";
+    private static final String MONTH = "(?:\\d\\d?|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\p{L}*+)";
     private static final String DATE =
-            "(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[-./](?:\\d\\d?|\\p{L}{3})[-./]\\d{2,4})(?:[ T].*)?";
+            "(?:\\d{1,4}[-./ ]" + MONTH + "|" + MONTH + " \\d\\d?,?)[-./ ]\\d{1,4}(?:[ T].*)?";
     private static final Pattern VALUE = Pattern.compile(AMOUNT + "|" + DATE);
 
     /** From the first filled one on. */
