@@ -25,11 +25,12 @@ import java.util.stream.Stream;
 final class DoubtfulText {
     private record Doubt(String column, String example) {}
 
-    private DoubtfulText() {}
+    /** By column, for each vertex that has passed. */
+    private final List<Map<String, Doubt>> doubts = new ArrayList<>();
 
-    static void refuseOrdering(List<Vertex> vertices) {
-        List<Map<String, Doubt>> doubts = new ArrayList<>();
-        for (Vertex vertex : vertices) {
+    /** Checks the vertices that are new since the last call. A finished pipeline may be run from several threads. */
+    synchronized void refuseOrdering(List<Vertex> vertices) {
+        for (Vertex vertex : vertices.subList(doubts.size(), vertices.size())) {
             Map<String, Doubt> columns = new HashMap<>();
             vertex.inputs().reversed().forEach(input -> columns.putAll(doubts.get(input)));
             if (vertex.step() instanceof SourceStep source) {

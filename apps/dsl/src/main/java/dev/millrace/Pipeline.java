@@ -45,6 +45,7 @@ public final class Pipeline {
     private final Set<String> ids = new HashSet<>();
     private final List<Path> madeFrom = new ArrayList<>();
     private final IdentityHashMap<Step, Derivation> derivations = new IdentityHashMap<>();
+    private final DoubtfulText doubtfulText = new DoubtfulText();
     private Map<String, Tensor> constants = Map.of();
     private @Nullable RejectSink rejects;
     private @Nullable StepLabel site;
@@ -149,7 +150,7 @@ public final class Pipeline {
     /** The steps so far, as plain data. */
     @SuppressWarnings("IdentityHashMapUsage") // Equal steps may come from different recipes.
     public Graph graph() {
-        DoubtfulText.refuseOrdering(vertices);
+        doubtfulText.refuseOrdering(vertices);
         return new Graph(name, vertices, rejects, List.copyOf(madeFrom), new IdentityHashMap<>(derivations));
     }
 
