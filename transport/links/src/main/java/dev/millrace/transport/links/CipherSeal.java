@@ -74,7 +74,7 @@ final class CipherSeal implements Seal {
             output = new byte[length + TAG_BYTES];
         }
         passedBytes += length;
-        if (passedBytes > WORTH_REHEARSING_BYTES && !REHEARSED.get() && !REHEARSED.getAndSet(true)) {
+        if (passedBytes > WORTH_REHEARSING_BYTES && !REHEARSED.getAndSet(true)) {
             Crew.runElsewhere(CipherSeal::rehearse);
         }
         if (generation != sequence / FRAMES_PER_KEY) {

@@ -66,9 +66,10 @@ final class CsvGuess {
     /** The spelling of the cells that can tell no more, beyond what {@link #observeUsual} takes from them. */
     Spelling usual() {
         if (withPoint == Numbers.Kind.NONE && withComma == Numbers.Kind.NONE) {
-            return times
-                    ? Spelling.UTC_TIME
-                    : bools ? Spelling.BOOL : likeness.isSettled() ? Spelling.TEXT : Spelling.OTHER;
+            if (times || bools) {
+                return times ? Spelling.UTC_TIME : Spelling.BOOL;
+            }
+            return likeness.isSettled() ? Spelling.TEXT : Spelling.OTHER;
         }
         if (withPoint == Numbers.Kind.FLOAT && withComma == Numbers.Kind.NONE) {
             return Spelling.POINT_DECIMAL;
