@@ -90,7 +90,7 @@ build_into() {
 }
 
 # record_classes JAVA_HOME CLASS_PATH CLASS_CACHE
-# The classes of a small run, loaded and linked ahead of time, halve the start-up time. Without them, nothing else changes.
+# The classes of a few small runs, loaded and linked ahead of time, halve the start-up time. Without them, nothing else changes.
 record_classes() {
   local out java=("$1/bin/java" "${command_flags[@]}" -XX:TieredStopAtLevel=1 -cp "$2")
   out=$(mktemp -d)

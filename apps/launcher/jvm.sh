@@ -5,7 +5,8 @@ access_flags=(--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access
 jvm_flags=(--add-modules jdk.incubator.vector "${access_flags[@]}")
 
 # The command adds the Vector API once it runs, as its cache of linked classes cannot hold an incubator module.
-# The cache has no machine code either, which would crash on an older processor than the one that made it.
+# The cache has no machine code either, which would crash on an older processor than the one that made it,
+# and no profiles, which would keep the JIT compiler busy while a short run needs the cores.
 command_flags=("${access_flags[@]}" --add-opens java.base/jdk.internal.module=ALL-UNNAMED
   -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining -XX:-AOTReplayTraining
   -XX:+UseSerialGC -XX:-UsePerfData -Xlog:disable)
