@@ -38,7 +38,9 @@ final class SinkDriver {
     }
 
     void start(Flux<Signal> input) {
-        input.subscribe(inlet);
+        // Time means nothing to an output, and would only wake its thread.
+        input.filter(signal -> !(signal instanceof Signal.Watermark || signal instanceof Signal.Idle))
+                .subscribe(inlet);
         thread.start();
     }
 
