@@ -152,7 +152,7 @@ class TextFilesTest {
     @ValueSource(ints = {-1, 5, 40_000})
     void aLongFileKeepsItsOrderItsValuesAndItsLineNumbers(int quotedRow) throws IOException {
         Random random = new Random(quotedRow);
-        double[] values = IntStream.range(0, 60_000)
+        double[] values = IntStream.range(0, 200_000)
                 .mapToDouble(_ -> random.nextInt(-9_999_999, 9_999_999) / Math.pow(10, random.nextInt(12)))
                 .toArray();
         String lines = IntStream.range(0, values.length)

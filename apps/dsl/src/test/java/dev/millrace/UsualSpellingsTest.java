@@ -33,6 +33,20 @@ class UsualSpellingsTest {
             "1.",
             ".5",
             "1e",
+            "-",
+            "-.5",
+            "-0.0",
+            "00.5",
+            "-01.5",
+            "1.5e3",
+            "1.5.5",
+            "1.5x",
+            "x.5",
+            "1-5",
+            "--1.5",
+            "a\tb",
+            "2026-01-01_10:00:00",
+            "2026-01-01T10:00:00.Z",
             "1e400",
             "3e38",
             "4e38",
@@ -78,7 +92,9 @@ class UsualSpellingsTest {
             case "i64", "timestamp(s)" -> Long.toString(random.nextLong() >> random.nextInt(Long.SIZE));
             case "u8" -> Integer.toString(random.nextInt(260));
             case "f64" -> Double.toString(random.nextGaussian() * Math.pow(10, random.nextInt(-5, 9)));
-            case "f32" -> Float.toString(random.nextInt(100_000) / 100f);
+            case "f32" ->
+                BigDecimal.valueOf(random.nextInt() >> random.nextInt(4, Integer.SIZE), random.nextInt(7))
+                        .toPlainString();
             case "bool" -> Boolean.toString(random.nextBoolean());
             case "timestamp" ->
                 Instant.ofEpochSecond(

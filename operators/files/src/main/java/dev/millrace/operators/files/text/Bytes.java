@@ -27,6 +27,11 @@ final class Bytes {
         return ~(((differences & ~HIGH_BITS) + ~HIGH_BITS) | differences) & HIGH_BITS;
     }
 
+    /** The top bit of the first byte of a word that is less than a character of ASCII, and perhaps of later ones. */
+    static long firstBelow(long word, int limit) {
+        return (word - limit * EACH) & ~word & HIGH_BITS;
+    }
+
     /** How often a character comes in a {@link #STRETCH}. With no branch in it, the JIT compiler makes vectors of the loop. */
     static int count(byte[] text, int from, int wanted) {
         long counts = 0;

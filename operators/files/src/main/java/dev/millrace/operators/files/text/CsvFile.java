@@ -113,6 +113,7 @@ final class CsvFile {
         try (InputStream bytes = input.open(() -> {})) {
             LineBlocks blocks = dialect.blocks(bytes, Integer.MAX_VALUE);
             for (LineBlocks.Block block = isCuttable() ? blocks.next() : null; block != null; block = blocks.next()) {
+                blocks.reach(block);
                 if (!forEachRow(dialect.rows(input.name(), block, spellings), reader)) {
                     return;
                 }

@@ -33,6 +33,12 @@ final class LineBlocks {
     private final @Nullable CsvQuotes quotes;
     private final int mostLines;
     private byte[] pending = new byte[0];
+    /** The array of the last block that was reached. */
+    private byte[] reached = pending;
+
+    /** One that can be filled again, or an empty one. */
+    private byte[] spare = pending;
+
     private int used;
     private int filled;
     private long linesAbove;
@@ -53,9 +59,19 @@ final class LineBlocks {
     void parseOn(ParallelDecoding lanes, Parser parser) throws IOException {
         for (Block next = mostLines < FEWEST_LINES ? null : next(); next != null; next = next()) {
             Block block = next;
-            lanes.add(new ParallelDecoding.Piece(block.lines(), 0, out -> parser.parse(block, out)), () -> {});
+            lanes.add(
+                    new ParallelDecoding.Piece(block.lines(), 0, out -> parser.parse(block, out)), () -> reach(block));
         }
         lanes.sendAll();
+    }
+
+    /** Says that the blocks before this one are no longer in use. */
+    @SuppressWarnings("ReferenceEquality") // It matters which array it is, whatever that holds.
+    void reach(Block block) {
+        if (block.bytes() != reached) {
+            spare = reached;
+            reached = block.bytes();
+        }
     }
 
     /** Gives null where the rest is to be parsed in one piece. */
@@ -102,9 +118,10 @@ final class LineBlocks {
                 : Integer.MAX_VALUE;
     }
 
-    /** Earlier blocks may still be in use, so this takes a new array. */
+    /** Earlier blocks may still be in use, so this takes another array. A spare one is likely to be in the cache. */
     private void refill() throws IOException {
-        byte[] more = new byte[BLOCK_BYTES + UsualValues.SLACK];
+        byte[] more = spare.length > 0 ? spare : new byte[BLOCK_BYTES + UsualValues.SLACK];
+        spare = new byte[0];
         int kept = filled - used;
         System.arraycopy(pending, used, more, 0, kept);
         filled = kept + in.readNBytes(more, kept, BLOCK_BYTES - kept);

@@ -12,6 +12,7 @@ final class PlainRows extends CsvRows {
     private final byte[] bytes;
     private final int end;
     private final byte separator;
+    private final long separators;
     private final Spelling[] spellings;
     private final UsualValues usual;
     private final long[] values;
@@ -29,6 +30,7 @@ final class PlainRows extends CsvRows {
         end = block.end();
         line = block.linesAbove();
         separator = (byte) delimiter.charAt(0);
+        separators = separator * Bytes.EACH;
         // Any other delimiter might be taken for part of a value.
         this.spellings = ",;\t|".contains(delimiter) ? spellings : new Spelling[0];
         usual = new UsualValues(bytes);
@@ -127,10 +129,21 @@ final class PlainRows extends CsvRows {
     private int text(int from) {
         boolean quoted = bytes[from] == '"';
         int first = quoted ? from + 1 : from;
-        int stop = quoted ? find(first, '"') : find(first, separator);
+        int stop = quoted ? find(first, '"') : endOfPlain(first);
         usual.value = UsualValues.span(first, stop);
         // Bytes past ASCII are negative, and may be a no-break space.
         return stop > first && bytes[first] > ' ' && bytes[stop - 1] > ' ' ? stop + (quoted ? 1 : 0) : UsualValues.NONE;
+    }
+
+    /** Finds the separator, or else any control character, which takes half the work of telling the line's end from others. */
+    private int endOfPlain(int from) {
+        for (int at = from; ; at += Long.BYTES) {
+            long word = Bytes.word(bytes, at);
+            long found = Bytes.firstBelow(word ^ separators, 1) | Bytes.firstBelow(word, ' ');
+            if (found != 0) {
+                return at + Bytes.first(found);
+            }
+        }
     }
 
     private int skipCell(int from) {

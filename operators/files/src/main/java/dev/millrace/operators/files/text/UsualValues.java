@@ -34,6 +34,9 @@ final class UsualValues {
     private long dateStart;
     private long dateEnd;
     private long dateNs = Timestamps.MISSING;
+    private long lastClock;
+    private long clockNs = NONE;
+    private int usualDecimals = 3;
 
     UsualValues(byte[] text) {
         this.text = text;
@@ -69,8 +72,33 @@ final class UsualValues {
         return end;
     }
 
-    /** Takes only what any float but an f16 can hold. */
+    /** Many have digits on both sides of the mark and end within one word, which is then read as one number. */
     private int decimal(int from, char mark) {
+        long word = Bytes.word(text, from) ^ ZEROS;
+        // The first byte may be a sign, which cannot be predicted. Without a branch, it becomes a leading zero.
+        long others = nonDigits(word & ~0xffL);
+        int point = Bytes.first(others);
+        int length = Bytes.first(others & (others - 1));
+        int signs = (int) Bytes.matches(text[from], '-') >>> 7 & 1;
+        long digits = word & (-1L << (Byte.SIZE * signs));
+        if (length == Long.BYTES
+                || length == point + 1
+                || point == signs
+                || (digits & 0xff) > 9
+                || text[from + point] != mark
+                || (text[from + length] | ' ') == 'e'
+                || (text[from + signs] == '0' && point > signs + 1)) {
+            return anyDecimal(from, mark);
+        }
+        long beforePoint = (1L << (Byte.SIZE * point)) - 1;
+        long joined = (digits & beforePoint) | ((digits >>> Byte.SIZE) & ~beforePoint);
+        double size = Numbers.quotient(number(joined << (Byte.SIZE * (Long.BYTES + 1 - length))), length - point - 1);
+        value = Double.doubleToRawLongBits(size) | (long) signs << (Long.SIZE - 1);
+        return from + length;
+    }
+
+    /** Takes only what any float but an f16 can hold. */
+    private int anyDecimal(int from, char mark) {
         int first = text[from] == '-' ? from + 1 : from;
         int point = whole(first);
         int end = point != NONE && text[point] == mark ? digits(point + 1, value) : point;
@@ -111,49 +139,79 @@ final class UsualValues {
         int count;
         do {
             long word = Bytes.word(text, at) ^ ZEROS;
-            count = Bytes.first(((word + DIGIT_LIMITS) | word) & Bytes.HIGH_BITS);
+            count = Bytes.first(nonDigits(word));
             // Two shifts, as one of all 64 bits would do nothing.
             int half = Byte.SIZE / 2 * (Long.BYTES - count);
-            long pairs = ((word << half << half) * (10 << 8 | 1)) >>> 8 & 0x00ff_00ff_00ff_00ffL;
-            long fours = (pairs * (100 << 16 | 1)) >>> 16 & 0x0000_ffff_0000_ffffL;
-            sum = sum * POWERS_OF_TEN[count] + ((fours * (10_000L << 32 | 1)) >>> 32);
+            sum = sum * POWERS_OF_TEN[count] + number(word << half << half);
             at += count;
         } while (count == Long.BYTES);
         value = sum;
         return at;
     }
 
+    /** The top bit of each byte that is more than nine. It may be wrong after one that is past ASCII. */
+    private static long nonDigits(long word) {
+        return ((word + DIGIT_LIMITS) | word) & Bytes.HIGH_BITS;
+    }
+
+    /** The number whose eight digits are the bytes of a word. */
+    private static long number(long digits) {
+        long pairs = (digits * (10 << 8 | 1)) >>> 8 & 0x00ff_00ff_00ff_00ffL;
+        long fours = (pairs * (100 << 16 | 1)) >>> 16 & 0x0000_ffff_0000_ffffL;
+        return (fours * (10_000L << 32 | 1)) >>> 32;
+    }
+
     private int time(int from) {
-        if (Bytes.word(text, from) != dateStart || Bytes.word(text, from + 2) != dateEnd) {
+        if (Bytes.word(text, from) != dateStart || Bytes.word(text, from + 3) != dateEnd) {
             readDate(from);
         }
-        long clock = Bytes.word(text, from + 11) ^ CLOCK_ZEROS;
-        long pairs = 10 * clock + (clock >>> Byte.SIZE);
-        long hour = pairs & 0xff;
-        if (dateNs == Timestamps.MISSING
-                || (text[from + DATE_BYTES] != 'T' && text[from + DATE_BYTES] != ' ')
-                || (((clock + CLOCK_LIMITS) | clock) & Bytes.HIGH_BITS) != 0
-                || hour > 23) {
+        if (Bytes.word(text, from + 11) != lastClock) {
+            readClock(from + 11);
+        }
+        if (dateNs == Timestamps.MISSING || clockNs == NONE) {
             return NONE;
         }
         int end = from + 19;
         long nanos = 0;
         if (text[end] == '.') {
-            end = digits(end + 1, 0);
+            end = fraction(end + 1);
             if (end - from - 20 > NANO_DIGITS) {
                 return NONE;
             }
             nanos = value * POWERS_OF_TEN[NANO_DIGITS - (end - from - 20)];
         }
-        long seconds = hour * 3600 + (pairs >>> 24 & 0xff) * 60 + (pairs >>> 48 & 0xff);
-        value = dateNs + seconds * Timestamps.NANOS_PER_SECOND + nanos;
+        value = dateNs + clockNs + nanos;
         return value < dateNs ? NONE : text[end] == 'Z' ? end + 1 : end;
+    }
+
+    /** Times mostly have as many decimals as the last. Trusting that lets the processor go on before it has counted them. */
+    private int fraction(int from) {
+        long word = Bytes.word(text, from) ^ ZEROS;
+        if (Bytes.first(nonDigits(word)) == usualDecimals) {
+            value = number(word << (Byte.SIZE * (Long.BYTES - usualDecimals)));
+            return from + usualDecimals;
+        }
+        int end = digits(from, 0);
+        usualDecimals = Math.clamp(end - from, 1, Long.BYTES - 1);
+        return end;
     }
 
     /** Rows in a run mostly share their date. */
     private void readDate(int from) {
         dateStart = Bytes.word(text, from);
-        dateEnd = Bytes.word(text, from + 2);
-        dateNs = Timestamps.parse(new String(text, from, DATE_BYTES, ISO_8859_1), ZoneOffset.UTC);
+        dateEnd = Bytes.word(text, from + 3);
+        dateNs = text[from + DATE_BYTES] == 'T' || text[from + DATE_BYTES] == ' '
+                ? Timestamps.parse(new String(text, from, DATE_BYTES, ISO_8859_1), ZoneOffset.UTC)
+                : Timestamps.MISSING;
+    }
+
+    private void readClock(int from) {
+        lastClock = Bytes.word(text, from);
+        long clock = lastClock ^ CLOCK_ZEROS;
+        long pairs = 10 * clock + (clock >>> Byte.SIZE);
+        long hour = pairs & 0xff;
+        long seconds = hour * 3600 + (pairs >>> 24 & 0xff) * 60 + (pairs >>> 48 & 0xff);
+        boolean isClock = (((clock + CLOCK_LIMITS) | clock) & Bytes.HIGH_BITS) == 0 && hour < 24;
+        clockNs = isClock ? seconds * Timestamps.NANOS_PER_SECOND : NONE;
     }
 }
