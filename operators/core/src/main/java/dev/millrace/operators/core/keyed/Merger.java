@@ -15,6 +15,7 @@ final class Merger {
     private final int majorColumn;
     private final int keptColumns;
     private final Picks picks = new Picks();
+    private final SortedRuns runs = new SortedRuns();
 
     Merger(StepContext context, int majorColumn, int keptColumns) {
         this.context = context;
@@ -64,32 +65,35 @@ final class Merger {
         long[] minors = origins(ready, majorColumn + 1);
         int[] next = Stream.of(ready).mapToInt(Remainder::next).toArray();
         int[] ends = Stream.of(ready).mapToInt(head -> head.batch().rows()).toArray();
-        long[] major = IntStream.range(0, ready.length)
-                .mapToLong(i -> Words.read(majors[i] + next[i]))
-                .toArray();
-        long[] minor = IntStream.range(0, ready.length)
-                .mapToLong(i -> Words.read(minors[i] + next[i]))
-                .toArray();
-        for (int room = context.batchRows(); room > 0; room--) {
-            int best = 0;
-            for (int i = 1; i < ready.length; i++) {
-                // Which shard is next cannot be predicted, so the usual case is arithmetic. Minors are never negative.
-                best += major[i] == major[best]
-                        ? (i - best) & (int) ((minor[i] - minor[best]) >> 63)
-                        : major[i] < major[best] ? i - best : 0;
+        int[] stops = new int[ready.length];
+        boolean goesOn = true;
+        while (goesOn) {
+            runs.clear();
+            for (int i = 0; i < ready.length; i++) {
+                stops[i] = Math.min(ends[i], next[i] + Math.min(Words.STRIDE, context.batchRows()));
+                runs.add(majors[i], minors[i], next[i], stops[i]);
             }
-            if (major[best] > limit + (long) step * picks.size()) {
-                break;
-            }
-            int row = next[best]++;
-            picks.add(best, row);
-            if (row + 1 == ends[best]) {
-                break;
-            }
-            major[best] = Words.read(majors[best] + row + 1);
-            minor[best] = Words.read(minors[best] + row + 1);
+            runs.merge();
+            int spent = pickMerged(next, stops, limit, step);
+            goesOn = spent >= 0 && next[spent] < ends[spent];
         }
         return next;
+    }
+
+    /** Gives the run that reached its stop, after which rows that were not merged may be next, or else -1. */
+    private int pickMerged(int[] next, int[] stops, long limit, int step) {
+        for (int position = 0, most = context.batchRows();
+                picks.size() < most && runs.major(position) <= limit + (long) step * picks.size();
+                position++) {
+            int run = runs.run(position);
+            int row = runs.row(position);
+            picks.add(run, row);
+            next[run] = row + 1;
+            if (row + 1 == stops[run]) {
+                return run;
+            }
+        }
+        return -1;
     }
 
     private static long[] origins(Remainder[] heads, int column) {
