@@ -9,6 +9,7 @@ import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.Deadlines;
 import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Remainder;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sorter;
@@ -55,11 +56,11 @@ final class KeyedShard<I, S, O> implements Shard, KeyedFunction.Key<S, O> {
     }
 
     @Override
-    public void accept(int side, Batch rows) {
+    public void accept(int side, Portion own) {
         if (sorter == null) {
-            begin(rows);
+            begin(own.copy());
         } else {
-            sorter.add(rows);
+            sorter.add(own.copy());
         }
     }
 

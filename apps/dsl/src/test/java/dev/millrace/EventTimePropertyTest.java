@@ -1,21 +1,27 @@
 package dev.millrace;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.Events.Event;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.publisher.Flux;
 
 /** Each keyed step against a naive version, for random keys, disorder, batch sizes and lane counts. */
 class EventTimePropertyTest {
@@ -127,6 +133,36 @@ class EventTimePropertyTest {
                 source.read(events),
                 Windows.hop(ofMillis(size), ofMillis(every)).offset(ofMillis(offset)));
         assertThat(source.run(flow, Closed.class)).isEqualTo(close(windows.values().stream()));
+    }
+
+    /** Most batches lie in one window, the tables outgrow the cache, and each lane's results take many turns to merge. */
+    @ParameterizedTest
+    @CsvSource({"1, first", "3, first", "3, sum", "5, sum"})
+    void longWindowsOfManyKeys(int lanes, String aggregate) {
+        Random random = new Random(lanes);
+        List<Event> events = IntStream.range(0, 250_000)
+                .mapToObj(id -> new Event(
+                        Instant.ofEpochMilli(id - random.nextInt(1500)), "k" + random.nextInt(150_000), id, 0, ""))
+                .toList();
+        Map<List<Object>, List<Event>> windows = events.stream()
+                .collect(Collectors.groupingBy(
+                        event -> List.of(Math.floorDiv(event.time(), 200_000), event.key()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        List<Long> expected = windows.values().stream()
+                .sorted(Comparator.comparingLong(
+                        rows -> Math.floorDiv(rows.getFirst().time(), 200_000)))
+                .map(rows -> aggregate.equals("first")
+                        ? Collections.min(rows, BY_TIME).id()
+                        : rows.stream().mapToLong(Event::id).sum())
+                .toList();
+        Flow flow = Pipeline.named("long")
+                .read(Sources.from(Flux.fromIterable(events), Event.class).time("at", ofMillis(1500)))
+                .window(Windows.tumble(ofSeconds(200)).by("key").compute("x", "i64(" + aggregate + "(id))"));
+        try (Millrace engine = Engines.with(lanes, 10_000)) {
+            assertThat(engine.flux(flow.select("x"), Long.class).collectList().block(Engines.PATIENCE))
+                    .isEqualTo(expected);
+        }
     }
 
     @ParameterizedTest

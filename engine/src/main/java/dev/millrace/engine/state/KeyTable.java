@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers keys from zero in the order that they first come, so that state can lie in plain arrays. A key may also have
@@ -32,7 +31,13 @@ public final class KeyTable implements AutoCloseable {
     /** Left out for a key of one number. */
     private static final int HIGH = 2;
 
+    private static final long[] NO_SCOPE = {0};
+
     private final Keys keys;
+
+    /** For its own entries, which may be indexed in the middle of a stride of rows. */
+    private final Keys known;
+
     private final int width;
     private final Words entries;
     private final Spellings spellings;
@@ -47,6 +52,7 @@ public final class KeyTable implements AutoCloseable {
 
     public KeyTable(Allocator pool, Schema schema, List<String> names) {
         keys = new Keys(schema, names);
+        known = new Keys(schema, names);
         width = keys.isOneNumber ? HIGH : HIGH + 1;
         entries = new Words(pool);
         spellings = new Spellings(pool);
@@ -64,18 +70,22 @@ public final class KeyTable implements AutoCloseable {
 
     /** The entry of each row's key. The array is valid until the next call, and may be longer than the batch. */
     public int[] resolve(Batch batch) {
-        return resolve(keys, batch, null);
+        return resolve(keys, batch);
     }
 
-    /** As {@link #resolve(Batch)}, with a scope for each row. */
-    public int[] resolve(Batch batch, long[] scopeOfRow) {
-        return resolve(keys, batch, scopeOfRow);
+    /** As {@link #resolve(Batch)}, with a scope for each row, or a single one for all. */
+    public int[] resolve(Batch batch, long[] scopes) {
+        return resolve(keys, batch, scopes);
     }
 
     /** As {@link #resolve(Batch)}, for another stream whose key columns have the same types. */
-    public int[] resolve(Keys columns, Batch batch, long @Nullable [] scopeOfRow) {
+    public int[] resolve(Keys columns, Batch batch) {
+        return resolve(columns, batch, NO_SCOPE);
+    }
+
+    private int[] resolve(Keys columns, Batch batch, long[] scopes) {
         numbers = numbers.length < batch.rows() ? new int[batch.rows()] : numbers;
-        return number(columns, batch, scopeOfRow, recent, numbers, true);
+        return number(columns, batch, scopes, recent, numbers, true);
     }
 
     /**
@@ -83,22 +93,22 @@ public final class KeyTable implements AutoCloseable {
      * columns of its own, as long as nothing is added.
      */
     public int[] find(Keys columns, Batch batch) {
-        return number(columns, batch, null, new RecentKeys(), new int[batch.rows()], false);
+        return number(columns, batch, NO_SCOPE, new RecentKeys(), new int[batch.rows()], false);
     }
 
-    private int[] number(
-            Keys read, Batch batch, long @Nullable [] scopeOfRow, RecentKeys cache, int[] found, boolean adds) {
+    private int[] number(Keys read, Batch batch, long[] scopes, RecentKeys cache, int[] found, boolean adds) {
         read.bind(batch);
-        Arrays.fill(read.scopes, 0);
+        boolean sharesScope = scopes.length == 1;
+        Arrays.fill(read.scopes, sharesScope ? scopes[0] : 0);
         boolean oneKey = read.isUniform();
-        int stride = oneKey && scopeOfRow == null ? batch.rows() : Words.STRIDE;
+        int stride = oneKey && sharesScope ? batch.rows() : Words.STRIDE;
         for (int first = 0; first < batch.rows(); first += stride) {
             int from = first;
             int to = Math.min(from + stride, batch.rows());
-            boolean oneScope = scopeOfRow == null || Arrays.equals(scopeOfRow, from, to - 1, scopeOfRow, from + 1, to);
+            boolean oneScope = sharesScope || Arrays.equals(scopes, from, to - 1, scopes, from + 1, to);
             int count = oneKey && oneScope ? 1 : to - from;
-            if (scopeOfRow != null) {
-                System.arraycopy(scopeOfRow, from, read.scopes, 0, count);
+            if (!sharesScope) {
+                System.arraycopy(scopes, from, read.scopes, 0, count);
             }
             read.read(seed, from, count);
             if (oneScope && count > 1 && cache.suits(read, size, batch.rows())) {
@@ -132,7 +142,7 @@ public final class KeyTable implements AutoCloseable {
     /** Writes the entries of the keys that have been read from a position on. {@code spell} spells one of those. */
     private void search(Keys read, int count, int[] found, int from, IntConsumer spell, boolean adds) {
         read.hash(seed, count);
-        slots.fetch(read.hashes, count, entries, width);
+        slots.fetch(read, count, entries, width);
         for (int i = 0; (i = probe(read, i, count, found, from, adds ? room() : 0)) < count; i++) {
             if (read.highs[i] == Keys.SPELLED) {
                 spell.accept(i);
@@ -199,7 +209,7 @@ public final class KeyTable implements AutoCloseable {
         long high = read.highs[i];
         int entry = append(read, i, high == Keys.SPELLED ? high + spellings.add(read.spelling) : high, slot);
         if (size > slots.room()) {
-            slots.grow();
+            index(size);
         }
         return entry;
     }
@@ -241,21 +251,23 @@ public final class KeyTable implements AutoCloseable {
             }
         }
         // The slots stay as many as the last lot needed, as the next will be alike, and shrink after a burst.
-        slots.clear(size);
+        int most = size;
         size = kept.length;
-        index();
+        index(most);
     }
 
-    private void index() {
+    /** Fills the slots afresh, with room for so many entries. */
+    private void index(int room) {
+        slots.clear(room);
         for (int from = 0; from < size; from += Words.STRIDE) {
             int count = Math.min(Words.STRIDE, size - from);
             for (int i = 0; i < count; i++) {
-                load(from + i, keys, i);
+                load(from + i, known, i);
             }
-            keys.hash(seed, count);
-            slots.fetch(keys.hashes, count, entries, width);
+            known.hash(seed, count);
+            slots.fetch(known, count, entries, width);
             for (int i = 0; i < count; i++) {
-                slots.add(keys.hashes[i], from + i);
+                slots.add(known.hashes[i], from + i);
             }
         }
     }
@@ -286,8 +298,7 @@ public final class KeyTable implements AutoCloseable {
         entries.persist(state, (long) size * width);
         spellings.persist(state);
         if (state.isRestoring()) {
-            slots.clear(size);
-            index();
+            index(size);
         }
     }
 

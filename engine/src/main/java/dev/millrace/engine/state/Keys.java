@@ -45,6 +45,7 @@ public final class Keys {
     final long[] highs = new long[Words.STRIDE];
     final long[] scopes = new long[Words.STRIDE];
     final int[] hashes = new int[Words.STRIDE];
+    final int[] likelyEntries = new int[Words.STRIDE];
 
     final Spelling spelling = new Spelling();
 

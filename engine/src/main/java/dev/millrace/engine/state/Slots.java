@@ -1,10 +1,12 @@
 package dev.millrace.engine.state;
 
 import dev.millrace.engine.memory.Allocator;
+import dev.millrace.engine.memory.Region;
+import dev.millrace.engine.memory.Unchecked;
 
 /**
- * The index of a key table, with open addressing. A slot is zero, or holds a hash and an entry's number plus one. A hash's
- * top bits say where its search starts, so doubling the slots takes one pass in order.
+ * The index of a key table, with open addressing. A hash's low bits say where its search starts. A slot is zero, or holds the
+ * hash with an entry's number plus one in place of those bits, so that as many slots as can be fit the cache.
  */
 final class Slots implements AutoCloseable {
     static final int MOST_ENTRIES = 1 << 29;
@@ -12,22 +14,18 @@ final class Slots implements AutoCloseable {
     private static final int FEWEST = 64;
 
     /** Fewer slots than this are kept sparse, as a search that goes on is a mispredicted branch. */
-    private static final int SPARSE_BELOW = 1 << 15;
+    private static final int SPARSE_BELOW = 1 << 16;
 
-    private final Allocator pool;
-
-    private Words slots;
-    private long origin;
+    private final Region slots;
+    private long address;
     private int mask;
-    private int shift;
 
     Slots(Allocator pool) {
-        this.pool = pool;
-        slots = new Words(pool);
+        slots = new Region(pool);
         clear(0);
     }
 
-    /** How many entries it takes before it must grow. */
+    /** How many entries it can take. */
     int room() {
         return roomIn(mask + 1);
     }
@@ -42,27 +40,12 @@ final class Slots implements AutoCloseable {
         while (roomIn(count) < entries) {
             count *= 2;
         }
-        if (slots.capacity() < count) {
+        long bytes = (long) count * Integer.BYTES;
+        if (slots.memory().byteSize() < bytes) {
             slots.close();
         }
-        slots.reserve(count).asSlice(0, (long) count * Long.BYTES).fill((byte) 0);
-        origin = slots.origin();
+        address = Unchecked.addressOf(slots.reserve(bytes).asSlice(0, bytes).fill((byte) 0));
         mask = count - 1;
-        shift = Integer.numberOfLeadingZeros(mask);
-    }
-
-    void grow() {
-        int count = mask + 1;
-        try (Words old = slots) {
-            slots = new Words(pool);
-            clear(room() + 1);
-            for (int slot = 0; slot < count; slot++) {
-                long held = Words.read(old.origin() + slot);
-                if (held != 0) {
-                    add((int) (held >>> Integer.SIZE), (int) held - 1);
-                }
-            }
-        }
     }
 
     /** Adds an entry that is known to be new. */
@@ -75,19 +58,17 @@ final class Slots implements AutoCloseable {
     }
 
     int home(int hash) {
-        return hash >>> shift;
+        return hash & mask;
     }
 
     int next(int slot) {
         return (slot + 1) & mask;
     }
 
-    /** The first slot, from one on, that has a hash or is free. */
+    /** The first slot, from one on, that may have a hash or is free. */
     int seek(int first, int hash) {
         int slot = first;
-        for (long held = Words.read(origin + slot);
-                (int) (held >>> Integer.SIZE) != hash && held != 0;
-                held = Words.read(origin + slot)) {
+        for (int held = read(slot); ((held ^ hash) & ~mask) != 0 && held != 0; held = read(slot)) {
             slot = next(slot);
         }
         return slot;
@@ -95,21 +76,30 @@ final class Slots implements AutoCloseable {
 
     /** Gives -1 for a free slot. */
     int entry(int slot) {
-        return (int) Words.read(origin + slot) - 1;
+        return (read(slot) & mask) - 1;
+    }
+
+    private int read(int slot) {
+        return Unchecked.getInt(address + (long) slot * Integer.BYTES);
     }
 
     void occupy(int slot, int hash, int entry) {
-        Words.write(origin + slot, (long) hash << Integer.SIZE | (entry + 1));
+        Unchecked.setInt(address + (long) slot * Integer.BYTES, (hash & ~mask) | (entry + 1));
     }
 
-    /** Unless the slots fit the cache, {@link Words#fetch fetches} those of some hashes, and then the entries in them. */
-    void fetch(int[] hashes, int count, Words entries, int width) {
-        if (!slots.fitsCache()) {
-            int[] held = new int[count];
+    /** Unless the slots fit the cache, {@link Words#fetch fetches} those of some keys, and then the entries in them. */
+    void fetch(Keys keys, int count, Words entries, int width) {
+        if ((mask + 1L) * Integer.BYTES > Words.CACHED_BYTES / 2) {
+            int[] likely = keys.likelyEntries;
             for (int i = 0; i < count; i++) {
-                held[i] = entry(home(hashes[i]));
+                likely[i] = read(home(keys.hashes[i]));
             }
-            entries.fetch(held, 0, count, width);
+            for (int i = 0; i < count; i++) {
+                // The first entry stands in for another hash's, without a branch.
+                int differences = ((likely[i] ^ keys.hashes[i]) & ~mask) >>> 1;
+                likely[i] = ((likely[i] & mask) - 1) & ((differences - 1) >> (Integer.SIZE - 1));
+            }
+            entries.fetch(likely, 0, count, width);
         }
     }
 

@@ -14,7 +14,7 @@ public final class Words implements AutoCloseable {
     /** How many entries to {@link #fetch} ahead of their use. */
     public static final int STRIDE = 512;
 
-    private static final long CACHED_BYTES = 512 << 10;
+    static final long CACHED_BYTES = 512 << 10;
 
     /** Only keeps the JIT compiler from dropping the loads that fetch entries. */
     long fetched;
@@ -94,12 +94,14 @@ public final class Words implements AutoCloseable {
     public void fetch(long first, int[] entries, int from, int to, long width) {
         long sum = 0;
         for (int i = fitsCache() ? to : from; i < to; i++) {
-            sum += read(origin + first + Math.max(0, entries[i]) * width);
+            long at = origin + first + Math.max(0, entries[i]) * width;
+            // An entry may lie across two cache lines.
+            sum += read(at) + read(at + width - 1);
         }
         fetched += sum;
     }
 
-    boolean fitsCache() {
+    private boolean fitsCache() {
         return capacity * Long.BYTES <= CACHED_BYTES;
     }
 

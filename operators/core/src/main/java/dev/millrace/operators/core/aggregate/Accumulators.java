@@ -72,6 +72,15 @@ public final class Accumulators implements AutoCloseable {
         return all;
     }
 
+    /** Whether the order of its rows' times can change a result. */
+    public boolean readsTime() {
+        return ordersByTime && parts.stream().anyMatch(Accumulators::isEdge);
+    }
+
+    private static boolean isEdge(Part part) {
+        return part.measure().method() instanceof Measure.Folded(Folds.Edge _, boolean _, List<?> _);
+    }
+
     /** Adds empty entries until there are this many. */
     public void growTo(int count) {
         cells.growTo(count);
@@ -151,8 +160,7 @@ public final class Accumulators implements AutoCloseable {
 
     private void replaceHandles(LongUnaryOperator replacement) {
         for (Part part : parts) {
-            if (part.measure().holdsStrings()
-                    && part.measure().method() instanceof Measure.Folded(Folds.Edge _, boolean _, List<?> _)) {
+            if (part.measure().holdsStrings() && isEdge(part)) {
                 cells.replaceAll(part.offset(), replacement);
             }
         }

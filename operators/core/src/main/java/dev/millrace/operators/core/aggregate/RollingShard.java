@@ -7,6 +7,7 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.operators.core.keyed.Expiry;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Results;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sweeps;
@@ -66,7 +67,8 @@ final class RollingShard implements Shard {
     }
 
     @Override
-    public void accept(int input, Batch rows) {
+    public void accept(int input, Portion own) {
+        Batch rows = own.copyWithPlaces();
         KeyedBatch keyed = keyed(rows);
         List<Column> made =
                 rollers.stream().flatMap(roller -> roller.roll(keyed).stream()).toList();

@@ -30,6 +30,17 @@ public final class Longs {
         return column;
     }
 
+    /** Whether all lie from a start up to an end. With no branch in it, the JIT compiler makes vectors of the loop. */
+    public static boolean areWithin(Column column, long start, long end) {
+        MemorySegment data = column.data();
+        long outside = 0;
+        for (int row = 0, rows = (int) (data.byteSize() / Long.BYTES); row < rows; row++) {
+            long value = data.getAtIndex(JAVA_LONG_UNALIGNED, row);
+            outside |= (value - start) | (end - 1 - value);
+        }
+        return outside >= 0;
+    }
+
     public static long[] toArray(Column column) {
         return column.data().toArray(JAVA_LONG_UNALIGNED);
     }

@@ -3,15 +3,8 @@ package dev.millrace.operators.core.keyed;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.batch.Batch;
-import dev.millrace.engine.batch.Column;
-import dev.millrace.engine.batch.Places;
-import dev.millrace.engine.data.DType;
-import dev.millrace.engine.data.Type;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.Keys;
-import dev.millrace.engine.state.Words;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -48,38 +41,10 @@ sealed interface Round {
             shardOfRow = new byte[0];
         }
 
-        /**
-         * A shard's rows of the batch with their arrival numbers, or null if it has none. It lists them in {@code rows}, which
-         * for an only shard must count up already.
-         */
-        @Nullable
-        Batch partFor(int shard, Batch batch, int[] rows, boolean withPlaces, Pool pool) {
+        /** A shard's rows of the batch. It lists them in {@code rows}, which for an only shard must count up already. */
+        Portion portionFor(int shard, Batch batch, int[] rows, Pool pool) {
             int count = requireNonNull(shardOfRow).length == 0 ? batch.rows() : select(shardOfRow, shard, rows);
-            if (count == 0) {
-                return null;
-            }
-            List<Column> columns = new ArrayList<>();
-            batch.columns()
-                    .forEach(column ->
-                            columns.add(count == batch.rows() ? column.share() : column.copyRows(pool, rows, count)));
-            firstArrival.ifPresent(first -> columns.add(arrivals(first, rows, count, pool)));
-            return new Batch(
-                    count,
-                    columns,
-                    !withPlaces
-                            ? Places.counting("row", 0)
-                            : count == batch.rows()
-                                    ? batch.places().view(0, count)
-                                    : batch.places().copyRows(pool, rows, count));
-        }
-
-        private static Column arrivals(long first, int[] rows, int count, Pool pool) {
-            Column arrivals = Column.allocate(pool, Type.of(DType.I64), count);
-            long numbers = Words.originOf(arrivals.data());
-            for (int i = 0; i < count; i++) {
-                Words.write(numbers + i, first + rows[i]);
-            }
-            return arrivals;
+            return new Portion(batch, rows, count, firstArrival, pool);
         }
     }
 

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * The part of a keyed step that holds some key groups, on one lane. After each batch or watermark, it is asked for
  * output until it has none.
  *
- * <p>Its input has one more column at the end: each row's number in order of arrival. Its output has two more, by which
- * the rows are sorted, first one and then the other. The outputs of all shards are merged by those.
+ * <p>Each row of its input has a number in order of arrival. Its output has two more columns, by which the rows are
+ * sorted, first one and then the other. The outputs of all shards are merged by those.
  */
 public interface Shard extends AutoCloseable {
-    /** Takes over some rows. */
-    void accept(int input, Batch rows);
+    /** Takes one or more rows, and copies what it keeps of them. */
+    void accept(int input, Portion own);
 
     void advance(long watermark);
 
@@ -28,7 +28,7 @@ public interface Shard extends AutoCloseable {
     @Override
     void close();
 
-    /** The arrival numbers of a shard's input. */
+    /** The arrival numbers of a {@link Portion#copy}. */
     static Column arrivals(Batch rows) {
         return rows.columns().getLast();
     }

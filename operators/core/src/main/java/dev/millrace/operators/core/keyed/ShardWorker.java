@@ -28,7 +28,7 @@ final class ShardWorker {
 
     private final Shard shard;
     private final int index;
-    private final boolean withPlaces;
+
     private final StepContext context;
     private final Runnable onResult;
     private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
@@ -39,10 +39,10 @@ final class ShardWorker {
     private @Nullable Round current;
     private boolean closed;
 
-    ShardWorker(Shard shard, int index, boolean withPlaces, StepContext context, Runnable onResult) {
+    ShardWorker(Shard shard, int index, StepContext context, Runnable onResult) {
         this.shard = shard;
         this.index = index;
-        this.withPlaces = withPlaces;
+
         this.context = context;
         this.onResult = onResult;
     }
@@ -98,11 +98,11 @@ final class ShardWorker {
             case Round.Rows rows -> {
                 Batch whole = requireNonNull(task.batch());
                 ownRows = ownRows.length > whole.rows() ? ownRows : Ordering.inTurn(whole.rows() + 1);
-                Batch part = rows.partFor(index, whole, ownRows, withPlaces, context.pool());
-                whole.release();
-                if (part != null) {
-                    shard.accept(rows.input, part);
+                Portion own = rows.portionFor(index, whole, ownRows, context.pool());
+                if (own.size() > 0) {
+                    shard.accept(rows.input, own);
                 }
+                whole.release();
             }
         }
         return true;

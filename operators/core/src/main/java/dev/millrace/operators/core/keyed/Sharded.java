@@ -48,14 +48,14 @@ public class Sharded implements Operator {
         this(context, keys, false, shards);
     }
 
-    /** For a {@link RowForRow} step, a shard's rows know where in their source they lie, and the results need not. */
+    /** For a {@link RowForRow} step, the results need not know where in their source they lie. */
     Sharded(StepContext context, List<String> keys, boolean isRowForRow, Supplier<Shard> shards) {
         this.isRowForRow = isRowForRow;
         this.context = context;
         this.keys = keys;
         isShare = ShownContext.isShare(context);
         merger = new Merger(context, context.output().size(), context.output().size() + (isShare ? 2 : 0));
-        newWorker = index -> new ShardWorker(shards.get(), index, isRowForRow, context, () -> wake.run());
+        newWorker = index -> new ShardWorker(shards.get(), index, context, () -> wake.run());
         arrivals = new long[context.inputs().size()];
         split(keys.isEmpty() ? 1 : Math.min(context.lanes().size(), Keys.GROUPS));
     }

@@ -3,15 +3,17 @@ package dev.millrace.operators.core.time;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.millrace.engine.batch.Batch;
+import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.checkpoint.State;
 import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.device.Steps;
 import dev.millrace.engine.graph.StepContext;
-import dev.millrace.engine.memory.Unchecked;
 import dev.millrace.engine.state.KeyTable;
 import dev.millrace.engine.state.Words;
 import dev.millrace.operators.core.aggregate.Accumulators;
+import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.Ordering;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Shard;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -47,7 +49,8 @@ final class HopShard implements Shard {
     private long nextStart = Long.MIN_VALUE;
 
     private long start;
-    private int chainEntry = Panes.END;
+    private int run = Panes.END;
+    private int sentOfRun;
     private int[] mergedOrder = new int[0];
     private int mergedSent;
     private int retired;
@@ -67,36 +70,37 @@ final class HopShard implements Shard {
     }
 
     @Override
-    public void accept(int input, Batch rows) {
+    public void accept(int input, Portion own) {
+        Column times = own.whole().column(timeColumn);
+        long time = Longs.get(times, 0);
+        boolean inOnePane = Longs.areWithin(times, hops.paneStart(time), hops.paneEnd(hops.paneStart(time)));
+        Batch rows = own.copyBare(inOnePane && !totals.readsTime() ? timeColumn : Portion.NO_COLUMN);
         int known = entries.size();
-        int[] entryOfRow = entries.resolve(rows, panesOf(rows));
-        if (entries.size() > known) {
-            open(known, entryOfRow, Shard.arrivals(rows).data());
-        }
+        int[] entryOfRow = entries.resolve(rows, inOnePane ? new long[] {admit(time, own.size())} : panesOf(rows));
+        noteArrivals(known, entryOfRow, own);
+        chain(known);
         totals.growTo(entries.size());
         totals.add(rows, entryOfRow);
         rows.release();
     }
 
-    /** Notes the row and the pane with which each new entry began. */
-    private void open(int known, int[] entryOfRow, MemorySegment arrivals) {
-        int fresh = entries.size() - known;
-        int[] firstRows = new int[fresh];
+    /** Notes the row with which each new entry began. */
+    private void noteArrivals(int known, int[] entryOfRow, Portion own) {
+        firstArrivals.reserve(entries.size());
+        long origin = firstArrivals.origin();
         // Whether a row is the first of its entry cannot be predicted, so that is arithmetic.
-        for (int row = 0, found = 0; found < fresh; row++) {
-            firstRows[found] = row;
-            found += (known + found - 1 - entryOfRow[row]) >>> (Integer.SIZE - 1);
+        for (int row = 0, entry = known, end = entries.size(); entry < end; row++) {
+            Words.write(origin + entry, own.arrival(row));
+            entry += (entry - 1 - entryOfRow[row]) >>> (Integer.SIZE - 1);
         }
-        Unchecked.gatherWords(
-                arrivals,
-                firstRows,
-                fresh,
-                firstArrivals.reserve(entries.size()).asSlice((long) known * Long.BYTES));
-        for (int from = 0, to = 0; from < fresh; from = to) {
-            while (to < fresh && paneOfRow[firstRows[to]] == paneOfRow[firstRows[from]]) {
-                to++;
+    }
+
+    /** Gives the entries from one on to their panes. */
+    private void chain(int from) {
+        for (int entry = from, end = entries.size(); entry < end; entry++) {
+            if (entry + 1 == end || entries.scope(entry + 1) != entries.scope(entry)) {
+                panes.extend(entries.scope(entry), entry + 1);
             }
-            panes.add(known + from, known + to, paneOfRow[firstRows[from]]);
         }
     }
 
@@ -105,16 +109,22 @@ final class HopShard implements Shard {
             paneOfRow = new long[rows.rows()];
         }
         MemorySegment.copy(rows.column(timeColumn).data(), JAVA_LONG_UNALIGNED, 0, paneOfRow, 0, rows.rows());
-        long inGaps = 0;
         for (int from = 0, to; from < rows.rows(); from = to) {
             long time = paneOfRow[from];
-            WindowRows.checkRange(time, hops.sizeNs());
             long pane = hops.paneStart(time);
             to = roundDown(paneOfRow, from, rows.rows(), pane, hops.paneEnd(pane));
-            inGaps += hops.end(hops.lastStart(time)) <= time ? to - from : 0;
+            admit(time, to - from);
         }
-        context.count("rows between windows", inGaps);
         return paneOfRow;
+    }
+
+    /** Checks some rows that lie in the pane of a time, and gives that pane. */
+    private long admit(long time, int rows) {
+        WindowRows.checkRange(time, hops.sizeNs());
+        if (hops.end(hops.lastStart(time)) <= time) {
+            context.count("rows between windows", rows);
+        }
+        return hops.paneStart(time);
     }
 
     /** Replaces times with their pane's start, up to the first that lies in another pane. */
@@ -141,14 +151,17 @@ final class HopShard implements Shard {
     }
 
     private @Nullable Batch nextOfSinglePanes() {
-        while (out.hasRoom() && (chainEntry != Panes.END || openPane())) {
-            boolean isWindow = start == hops.lastStart(start);
-            long end = hops.end(start);
-            for (; out.hasRoom() && chainEntry != Panes.END; chainEntry = panes.next(chainEntry)) {
-                if (isWindow) {
-                    out.add(chainEntry, chainEntry, start, end, firstArrivals.get(chainEntry));
-                }
-                retired++;
+        while (out.room() > 0 && (run != Panes.END || openPane())) {
+            int from = panes.start(run) + sentOfRun;
+            int count = Math.min(out.room(), panes.end(run) - from);
+            if (start == hops.lastStart(start)) {
+                out.addRun(from, count, start, hops.end(start), firstArrivals);
+            }
+            retired += count;
+            sentOfRun += count;
+            if (from + count == panes.end(run)) {
+                run = panes.next(run);
+                sentOfRun = 0;
             }
         }
         return out.take(entries, totals);
@@ -159,7 +172,7 @@ final class HopShard implements Shard {
         if (complete) {
             start = panes.firstPane();
             nextStart = start + 1;
-            chainEntry = panes.takeFirst();
+            run = panes.takeFirst();
         }
         return complete;
     }
@@ -177,7 +190,7 @@ final class HopShard implements Shard {
             }
             mergedOrder = orderMerged();
         }
-        for (; mergedSent < mergedOrder.length && out.hasRoom(); mergedSent++) {
+        for (; mergedSent < mergedOrder.length && out.room() > 0; mergedSent++) {
             int key = mergedOrder[mergedSent];
             out.add(
                     key,
@@ -196,8 +209,8 @@ final class HopShard implements Shard {
     /** Moves to the next window that holds rows, if it is complete. */
     private boolean openWindow() {
         while (!covered.isEmpty() && covered.getFirst().pane() < nextStart) {
-            for (int entry = covered.removeFirst().first(); entry != Panes.END; entry = panes.next(entry)) {
-                retired++;
+            for (int old = covered.removeFirst().first(); old != Panes.END; old = panes.next(old)) {
+                retired += panes.end(old) - panes.start(old);
             }
         }
         if (covered.isEmpty() && panes.isEmpty()) {
@@ -223,11 +236,13 @@ final class HopShard implements Shard {
         int[] sources = new int[Math.min(Words.STRIDE, Steps.MOST)];
         int count = 0;
         for (Chain chain : covered) {
-            for (int entry = chain.first(); entry != Panes.END; entry = panes.next(entry)) {
-                sources[count++] = entry;
-                if (count == sources.length) {
-                    merge(sources, count);
-                    count = 0;
+            for (int part = chain.first(); part != Panes.END; part = panes.next(part)) {
+                for (int entry = panes.start(part), end = panes.end(part); entry < end; entry++) {
+                    sources[count++] = entry;
+                    if (count == sources.length) {
+                        merge(sources, count);
+                        count = 0;
+                    }
                 }
             }
         }
@@ -262,19 +277,13 @@ final class HopShard implements Shard {
     }
 
     private void sweep() {
-        int[] kept = retired == entries.size()
-                ? new int[0]
-                : IntStream.range(0, entries.size())
-                        .filter(entry -> entries.scope(entry) >= nextStart)
-                        .toArray();
+        int[] kept = panes.entries(entry -> entries.scope(entry) >= nextStart);
         entries.retain(kept);
         totals.retain(kept);
         firstArrivals.retain(kept, 1);
         panes.clear();
         covered.clear();
-        for (int entry = 0; entry < kept.length; entry++) {
-            panes.add(entry, entry + 1, entries.scope(entry));
-        }
+        chain(0);
         retired = 0;
     }
 
@@ -286,6 +295,7 @@ final class HopShard implements Shard {
         watermark = state.keep(watermark);
         nextStart = state.keep(nextStart);
         if (state.isRestoring()) {
+            chain(0);
             sweep();
         }
     }

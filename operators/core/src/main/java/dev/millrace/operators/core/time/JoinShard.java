@@ -16,6 +16,7 @@ import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.Keys;
 import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.Picks;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Remainder;
 import dev.millrace.operators.core.keyed.Results;
 import dev.millrace.operators.core.keyed.Shard;
@@ -73,11 +74,11 @@ final class JoinShard implements Shard {
     }
 
     @Override
-    public void accept(int input, Batch rows) {
+    public void accept(int input, Portion own) {
         if (input == 0) {
-            left.add(rows);
+            left.add(own.copy());
         } else {
-            right.add(rows);
+            right.add(own.copy());
         }
     }
 

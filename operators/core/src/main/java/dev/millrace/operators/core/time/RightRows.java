@@ -92,7 +92,7 @@ final class RightRows implements AutoCloseable {
 
     /** The key of each row of either side. They hold until the next {@link #forgetBefore}. */
     int[] resolve(Keys columns, Batch rows) {
-        int[] entries = Arrays.copyOf(keys.resolve(columns, rows, null), rows.rows());
+        int[] entries = Arrays.copyOf(keys.resolve(columns, rows), rows.rows());
         for (; knownKeys < keys.size(); knownKeys++) {
             newest.put(knownKeys, NONE);
         }

@@ -11,6 +11,7 @@ import dev.millrace.engine.state.KeyTable;
 import dev.millrace.engine.state.Words;
 import dev.millrace.operators.core.aggregate.Accumulators;
 import dev.millrace.operators.core.keyed.Longs;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sorter;
 import dev.millrace.operators.core.keyed.Sweeps;
@@ -46,8 +47,8 @@ final class SessionShard implements Shard {
     }
 
     @Override
-    public void accept(int input, Batch rows) {
-        sorter.add(rows);
+    public void accept(int input, Portion own) {
+        sorter.add(own.copy());
     }
 
     @Override
@@ -65,7 +66,7 @@ final class SessionShard implements Shard {
             more = sorted != null;
             ended = sessions.takeEnded(sorted == null ? watermark : add(sorted));
         }
-        for (; emitted < ended.length && out.hasRoom(); emitted++) {
+        for (; emitted < ended.length && out.room() > 0; emitted++) {
             int session = ended[emitted];
             int key = sessions.key(session);
             out.add(key, session, sessions.start(session), sessions.end(session), sessions.firstArrival(session));

@@ -8,6 +8,7 @@ import dev.millrace.engine.graph.Operator;
 import dev.millrace.engine.graph.OperatorStep;
 import dev.millrace.engine.graph.Step;
 import dev.millrace.engine.graph.StepContext;
+import dev.millrace.operators.core.keyed.Portion;
 import dev.millrace.operators.core.keyed.Results;
 import dev.millrace.operators.core.keyed.Shard;
 import dev.millrace.operators.core.keyed.Sharded;
@@ -46,8 +47,8 @@ public record Sort() implements OperatorStep {
             private long watermark = Long.MIN_VALUE;
 
             @Override
-            public void accept(int side, Batch rows) {
-                sorter.add(rows);
+            public void accept(int side, Portion own) {
+                sorter.add(own.copy());
             }
 
             @Override

@@ -1,5 +1,7 @@
 package dev.millrace.operators.core.time;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.data.DType;
@@ -8,9 +10,11 @@ import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.graph.StepContext;
 import dev.millrace.engine.memory.Pool;
 import dev.millrace.engine.state.KeyTable;
+import dev.millrace.engine.state.Words;
 import dev.millrace.operators.core.aggregate.Accumulators;
 import dev.millrace.operators.core.keyed.Longs;
 import dev.millrace.operators.core.keyed.Results;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,18 +44,36 @@ final class WindowRows {
         }
     }
 
-    boolean hasRoom() {
-        return size < capacity;
+    int room() {
+        return capacity - size;
+    }
+
+    private void reserve(int more) {
+        if (size + more > keys.length) {
+            int length = Math.min(capacity, Math.max(size + more, 4 * size));
+            keys = Arrays.copyOf(keys, length);
+            entries = Arrays.copyOf(entries, length);
+            starts = Arrays.copyOf(starts, length);
+            ends = Arrays.copyOf(ends, length);
+            arrivals = Arrays.copyOf(arrivals, length);
+        }
+    }
+
+    /** Adds consecutive entries of one window, whose keys and first arrivals have the same numbers. */
+    void addRun(int first, int count, long start, long end, Words firstArrivals) {
+        reserve(count);
+        for (int i = 0; i < count; i++) {
+            keys[size + i] = first + i;
+            entries[size + i] = first + i;
+        }
+        Arrays.fill(starts, size, size + count, start);
+        Arrays.fill(ends, size, size + count, end);
+        MemorySegment.copy(firstArrivals.memory(), JAVA_LONG, (long) first * Long.BYTES, arrivals, size, count);
+        size += count;
     }
 
     void add(int key, int entry, long start, long end, long firstArrival) {
-        if (size == keys.length) {
-            keys = Arrays.copyOf(keys, 4 * size);
-            entries = Arrays.copyOf(entries, 4 * size);
-            starts = Arrays.copyOf(starts, 4 * size);
-            ends = Arrays.copyOf(ends, 4 * size);
-            arrivals = Arrays.copyOf(arrivals, 4 * size);
-        }
+        reserve(1);
         keys[size] = key;
         entries[size] = entry;
         starts[size] = start;
