@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.engine.data.DType;
 import dev.millrace.engine.data.Elements;
-import dev.millrace.engine.data.Tensor;
 import dev.millrace.engine.data.Type;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.error.PipelineException;
 import dev.millrace.engine.error.RunException;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodType;
 import java.time.Instant;
 import java.util.Map;
@@ -96,11 +96,25 @@ final class JavaValues {
         if (array instanceof boolean[] flags) {
             IntStream.range(0, count).forEach(i -> flags[i] = Elements.getLong(data, from, first + i) != 0);
         } else if (from.bytes() == to.bytes() && from.isFloat() == to.isFloat()) {
-            MemorySegment.copy(data, first * from.bytes(), memory(array), 0, (long) count * from.bytes());
+            MemorySegment.copy(data, layout(to), first * from.bytes(), array, 0, count);
         } else {
-            widen(data, from, first, count, to, memory(array));
+            MemorySegment wide = Elements.onHeap((long) count * to.bytes());
+            widen(data, from, first, count, to, wide);
+            MemorySegment.copy(wide, layout(to), 0, array, 0, count);
         }
         return array;
+    }
+
+    /** How an array's elements lie in a column. */
+    static ValueLayout layout(DType element) {
+        return switch (element) {
+            case I16 -> ValueLayout.JAVA_SHORT_UNALIGNED;
+            case I32 -> ValueLayout.JAVA_INT_UNALIGNED;
+            case I64 -> ValueLayout.JAVA_LONG_UNALIGNED;
+            case F32 -> ValueLayout.JAVA_FLOAT_UNALIGNED;
+            case F64 -> ValueLayout.JAVA_DOUBLE_UNALIGNED;
+            default -> ValueLayout.JAVA_BYTE;
+        };
     }
 
     private static void widen(MemorySegment data, DType from, long first, int count, DType to, MemorySegment target) {
@@ -111,23 +125,6 @@ final class JavaValues {
                 Elements.setLong(target, to, i, Elements.getLong(data, from, first + i));
             }
         }
-    }
-
-    /** The memory of a primitive array, which for bools is a copy. */
-    static MemorySegment memory(Object array) {
-        return switch (array) {
-            case float[] values -> MemorySegment.ofArray(values);
-            case double[] values -> MemorySegment.ofArray(values);
-            case long[] values -> MemorySegment.ofArray(values);
-            case int[] values -> MemorySegment.ofArray(values);
-            case short[] values -> MemorySegment.ofArray(values);
-            case boolean[] flags ->
-                flags.length == 0
-                        ? MemorySegment.NULL
-                        : Tensor.ofLongs(Type.of(DType.BOOL, flags.length), i -> flags[i] ? 1 : 0)
-                                .data();
-            default -> MemorySegment.ofArray((byte[]) array);
-        };
     }
 
     /** Rethrows what a method handle threw, which can only be unchecked. */

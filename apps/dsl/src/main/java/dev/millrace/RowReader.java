@@ -12,7 +12,6 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Locale;
@@ -22,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes Java objects of rows: a record from the columns that its components name, or anything else from the only one. */
 final class RowReader<T> {
     private static final MethodType OF_ROW = MethodType.methodType(Object.class, Batch.class, int.class);
+    private static final Handles MAKERS = new Handles();
 
     private final Class<T> type;
     private final List<String> columns;
@@ -38,11 +38,11 @@ final class RowReader<T> {
             throw new PipelineException("a " + type.getSimpleName() + " holds one column, but the stream has " + schema
                     + "; select one, or use a record");
         }
-        try {
-            maker = (type.isRecord() ? constructor(schema) : getter(schema, columns.getFirst(), type)).asType(OF_ROW);
-        } catch (ReflectiveOperationException | InaccessibleObjectException problem) {
-            throw JavaValues.inaccessible(type, problem);
-        }
+        maker = MAKERS.get(
+                type,
+                schema,
+                () -> (type.isRecord() ? constructor(schema) : getter(schema, columns.getFirst(), type))
+                        .asType(OF_ROW));
     }
 
     /** The columns that it reads. */

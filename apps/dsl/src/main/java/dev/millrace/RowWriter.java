@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes rows of Java objects: a column of each component of a record, or one column of anything else. */
 final class RowWriter<T> {
     private static final MethodType OF_ITEM = MethodType.methodType(String.class, Object.class, BatchBuilder.class);
+    private static final Handles WRITERS = new Handles();
 
     /** Writes one column, and gives null or what is wrong. Its components are constants to the JIT compiler. */
     record Field(int column, String name, Type type, MethodHandle getter) {
@@ -45,7 +47,12 @@ final class RowWriter<T> {
 
         @Nullable
         String writeObject(@Nullable Object value, BatchBuilder batch) {
-            String problem = RowWriter.writeObject(value, type, batch.column(column), batch.rows());
+            ColumnBuilder to = batch.column(column);
+            String problem = value == null
+                    ? writeMissing(type, to, batch.rows())
+                    : getter.type().returnType().isArray()
+                            ? writeArray(value, type, to, batch.rows())
+                            : writeScalar(value, type, to, batch.rows());
             return problem == null ? null : Messages.quote(name) + " " + problem;
         }
 
@@ -91,7 +98,6 @@ final class RowWriter<T> {
                         null,
                         declared));
             }
-            writer = inTurn(found);
         } catch (ReflectiveOperationException | InaccessibleObjectException problem) {
             throw JavaValues.inaccessible(type, problem);
         }
@@ -99,6 +105,7 @@ final class RowWriter<T> {
         found.forEach(field -> columns.put(field.name(), field.type()));
         schema = new Schema(columns);
         schema.indexesOf(declared.names());
+        writer = WRITERS.get(type, schema, () -> inTurn(found));
     }
 
     /** One handle for all fields, which stops at the first that is wrong. */
@@ -151,11 +158,8 @@ final class RowWriter<T> {
         }
     }
 
-    private static @Nullable String writeObject(@Nullable Object value, Type type, ColumnBuilder column, int row) {
+    private static @Nullable String writeScalar(Object value, Type type, ColumnBuilder column, int row) {
         switch (value) {
-            case null -> {
-                return writeMissing(type, column, row);
-            }
             case String text -> column.setString(row, text);
             case Instant time -> {
                 column.setLong(row, Timestamps.of(time));
@@ -165,17 +169,22 @@ final class RowWriter<T> {
             }
             case Boolean flag -> column.setLong(row, flag ? 1 : 0);
             case Number number when type.element().isFloat() -> column.setDouble(row, number.doubleValue());
-            case Number number -> column.setLong(row, number.longValue());
-            default -> {
-                MemorySegment elements = JavaValues.memory(value);
-                if (elements.byteSize() != type.bytes()) {
-                    return "has "
-                            + Messages.count(
-                                    elements.byteSize() / type.element().bytes(), "element") + ", but " + type
-                            + " needs " + type.size();
-                }
-                column.setBytes(row, elements);
+            default -> column.setLong(row, ((Number) value).longValue());
+        }
+        return null;
+    }
+
+    private static @Nullable String writeArray(Object array, Type type, ColumnBuilder column, int row) {
+        int length = Array.getLength(array);
+        if (length != type.size()) {
+            return "has " + Messages.count(length, "element") + ", but " + type + " needs " + type.size();
+        }
+        if (array instanceof boolean[] flags) {
+            for (int i = 0; i < length; i++) {
+                column.setLong((long) row * length + i, flags[i] ? 1 : 0);
             }
+        } else {
+            MemorySegment.copy(array, 0, column.data(), JavaValues.layout(type.element()), row * type.bytes(), length);
         }
         return null;
     }

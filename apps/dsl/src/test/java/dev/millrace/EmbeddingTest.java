@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -49,6 +50,15 @@ class EmbeddingTest {
 
     record Numbered(long i) {}
 
+    record Narrow(
+            @Dims(2) boolean[] flags,
+            @Dims(2) byte[] tiny,
+            @Dims(2) short[] small,
+            @Dims(2) float[] single,
+            @Dims(2) long[] large) {}
+
+    record Wide(boolean[] flags, short[] tiny, long[] small, double[] single, long[] large) {}
+
     private final Millrace engine = Engines.with(2, 16);
     private final Pipeline pipeline = Pipeline.named("embedded");
 
@@ -79,6 +89,30 @@ class EmbeddingTest {
         assertThat(back.getLast())
                 .extracting(Everything::boxed, Everything::text, Everything::time)
                 .containsExactly(Double.NaN, "", null);
+    }
+
+    @Test
+    void arraysComeBackAsTheyWereOrWiderUnlessTheirLengthIsWrong() {
+        Narrow sent = new Narrow(
+                new boolean[] {false, true},
+                new byte[] {-1, 2},
+                new short[] {-300, 4},
+                new float[] {0.5f, -6},
+                new long[] {7, Long.MIN_VALUE});
+        Narrow cut = new Narrow(sent.flags(), sent.tiny(), new short[1], sent.single(), sent.large());
+        Flow flow = pipeline.read(Sources.from(Flux.just(sent, cut, sent), Narrow.class));
+        List<String> reasons = new CopyOnWriteArrayList<>();
+        pipeline.rejects().subscribe(bad -> reasons.add(bad.reason()));
+
+        assertThat(engine.flux(flow, Narrow.class).collectList().block())
+                .usingRecursiveFieldByFieldElementComparator()
+                .containsExactly(sent, sent);
+        assertThat(reasons).containsExactly("'small' has 1 element, but i16[2] needs 2");
+        assertThat(engine.flux(Pipeline.named("wider").read(Sources.of(List.of(sent), Narrow.class)), Wide.class)
+                        .blockLast())
+                .usingRecursiveComparison()
+                .isEqualTo(new Wide(
+                        sent.flags(), new short[] {-1, 2}, new long[] {-300, 4}, new double[] {0.5, -6}, sent.large()));
     }
 
     @Test

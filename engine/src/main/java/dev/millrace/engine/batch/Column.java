@@ -88,7 +88,10 @@ public final class Column {
     }
 
     public String getString(int row) {
-        return new String(bytes(row).toArray(JAVA_BYTE), UTF_8);
+        long offset = data.getAtIndex(JAVA_LONG, row);
+        byte[] bytes = new byte[text().get(JAVA_INT_UNALIGNED, offset)];
+        MemorySegment.copy(text(), JAVA_BYTE, offset + Integer.BYTES, bytes, 0, bytes.length);
+        return new String(bytes, UTF_8);
     }
 
     public Tensor copyRow(int row) {

@@ -16,6 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Fills one column. It takes memory on the first write, and can be used again after {@link #build}. */
 public final class ColumnBuilder implements AutoCloseable {
@@ -89,7 +90,12 @@ public final class ColumnBuilder implements AutoCloseable {
 
     public void setString(int row, CharSequence value) {
         byte[] bytes = value.toString().getBytes(UTF_8);
-        setString(row, bytes, 0, bytes.length);
+        // With room after it, a short one can be read as whole words.
+        setString(
+                row,
+                bytes.length < SHORT_STRING_BYTES ? Arrays.copyOf(bytes, SHORT_STRING_BYTES) : bytes,
+                0,
+                bytes.length);
     }
 
     /** Sets a string from UTF-8 in an array, whose words are read several times faster than those of a segment over it. */
