@@ -5,7 +5,6 @@ import dev.millrace.engine.data.Schema;
 import dev.millrace.engine.error.Messages;
 import dev.millrace.engine.graph.Fusion;
 import dev.millrace.engine.graph.RowStep;
-import dev.millrace.engine.graph.SourceStep;
 import dev.millrace.engine.graph.Vertex;
 import dev.millrace.engine.ir.Fn;
 import dev.millrace.engine.ir.Node;
@@ -33,9 +32,14 @@ final class DoubtfulText {
         for (Vertex vertex : vertices.subList(doubts.size(), vertices.size())) {
             Map<String, Doubt> columns = new HashMap<>();
             vertex.inputs().reversed().forEach(input -> columns.putAll(doubts.get(input)));
-            if (vertex.step() instanceof SourceStep source) {
-                source.doubtfulText().forEach((column, example) -> columns.put(column, new Doubt(column, example)));
-            }
+            vertex.step().doubtfulText().forEach((column, example) -> columns.put(column, new Doubt(column, example)));
+            vertex.step()
+                    .lineage()
+                    .forEach((made, from) -> Optional.ofNullable(
+                                    doubts.get(vertex.inputs().getLast()).get(from))
+                            .filter(_ -> vertex.schema().has(made)
+                                    && vertex.schema().type(made).element() == DType.STRING)
+                            .ifPresent(doubt -> columns.put(made, doubt)));
             if (vertex.step() instanceof RowStep step && !columns.isEmpty()) {
                 Schema input = vertices.get(vertex.inputs().getFirst()).schema();
                 doubts.add(through(vertex, Fusion.of(input, List.of(step)), input, columns));

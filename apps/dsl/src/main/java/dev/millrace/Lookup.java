@@ -81,7 +81,8 @@ public final class Lookup {
             }
         }
         rows = typed.equals(source) ? rows : pipeline.aside("lookup").read(typed);
-        List<Path> files = ((SourceStep) rows.pipeline().vertex(0).step()).files();
+        SourceStep reading = (SourceStep) rows.pipeline().vertex(0).step();
+        List<Path> files = reading.files();
         String name = files.size() == 1 ? files.getFirst().toString() : "the table";
         if (rows.pipeline().vertex(0).extent() != Extent.FINITE) {
             throw new PipelineException("the table must come from a source that ends; say so with 'finite' if it does");
@@ -94,7 +95,10 @@ public final class Lookup {
             }
         }
         return LookupStep.around(
-                new Table(name, renamed(rows.schema(), tableKeys, keys), keys, read(rows, name)), stream, options);
+                new Table(name, renamed(rows.schema(), tableKeys, keys), keys, read(rows, name)),
+                reading.doubtfulText(),
+                stream,
+                options);
     }
 
     /** The keys take the stream's names, and any other column that has one of those gives way. */

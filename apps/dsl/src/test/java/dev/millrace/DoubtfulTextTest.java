@@ -8,6 +8,7 @@ import dev.millrace.engine.error.PipelineException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +78,29 @@ class DoubtfulTextTest {
         assertThatThrownBy(() -> rows(read(ticks).filter("bid < ask"))).hasMessageContainingAll("'bid'", "'9.5'");
         assertThat(rows(read(ticks.column("bid", "f64").column("ask", "f64")).filter("bid < ask")))
                 .containsExactly("9.5 10.25");
+    }
+
+    @Test
+    void theDoubtPassesThroughWindowsJoinsAndTables() throws IOException {
+        Source source = file("9 10 ERR");
+        Flow timed = read(source).map("at", "timestamp(n)").time("at");
+        Flow bars = timed.window(Windows.tumble(Duration.ofSeconds(1))
+                .compute("open", "first(a)")
+                .compute("close", "last(a)")
+                .compute("rows", "count(a)"));
+        assertThat(rows(bars.filter("rows > 1 and open != close"))).hasSize(1);
+        assertThatThrownBy(() -> rows(bars.filter("close > open"))).hasMessageContaining("how to order 'a'");
+
+        Flow left = read(source).map("at", "timestamp(n)").time("at");
+        Flow pairs =
+                left.select("n").join(left, Join.asOf(Duration.ofSeconds(1)).by("n"));
+        Flow twins = pairs.join(left, Join.asOf(Duration.ofSeconds(1)).by("n"));
+        assertThatThrownBy(() -> rows(twins.filter("b_right > '5'"))).hasMessageContaining("how to order 'b'");
+
+        Path table = Files.writeString(folder.resolve("table.csv"), "i,since\n0,31/12/2025\n");
+        Flow looked = Engines.count(1).lookup(Lookup.in(Sources.file(table)).by("i"));
+        assertThatThrownBy(() -> rows(looked.filter("since < '01/01/2026'")))
+                .hasMessageContaining("how to order 'since'");
     }
 
     @Test

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -47,11 +46,6 @@ public non-sealed interface SourceStep extends Step {
     /** The rows to a second of signal, where the input says. */
     default OptionalDouble sampleRate() {
         return OptionalDouble.empty();
-    }
-
-    /** The columns that it inferred to be strings though they look like numbers or dates, each with such a value. */
-    default Map<String, String> doubtfulText() {
-        return Map.of();
     }
 
     /** The files read, which the run must not write over. */

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What a vertex does. A step is a description: it holds no state and can be run any number of times. */
@@ -28,6 +29,16 @@ public sealed interface Step permits RowStep, SourceStep, SinkStep, OperatorStep
             all.addAll(some);
         }
         return all;
+    }
+
+    /** The columns that it inferred to be strings though they look like numbers or dates, each with such a value. */
+    default Map<String, String> doubtfulText() {
+        return Map.of();
+    }
+
+    /** For each column that it makes from just one of its last input, the name of that one. Row steps need not say. */
+    default Map<String, String> lineage() {
+        return Map.of();
     }
 
     default Extent extent(List<Extent> inputs) {

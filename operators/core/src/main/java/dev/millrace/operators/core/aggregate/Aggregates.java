@@ -9,6 +9,7 @@ import dev.millrace.engine.graph.RowStep;
 import dev.millrace.engine.graph.Step;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -85,6 +86,15 @@ public final class Aggregates {
                 .filter(measure -> measure.readings().stream().anyMatch(reading -> wanted.contains(reading.column())))
                 .map(Measure::input)
                 .toList();
+    }
+
+    /** See {@link Step#lineage}. */
+    public Map<String, String> lineage() {
+        Map<String, String> inputs = new HashMap<>();
+        measures.all()
+                .forEach(measure ->
+                        measure.readings().forEach(reading -> inputs.put(reading.column(), measure.input())));
+        return inputs;
     }
 
     /** Adds the operator's result columns. */

@@ -11,6 +11,7 @@ import dev.millrace.operators.core.keyed.RowForRow;
 import dev.millrace.operators.core.keyed.Sharded;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -37,6 +38,11 @@ record RollingStep(Aggregates aggregates, List<String> keys, long rows, long spa
     public Set<String> needs(Schema input, Set<String> wanted) {
         return Step.union(
                 wanted, keys, aggregates.needs(wanted), expireNs > 0 || spanNs > 0 ? List.of(Schema.TIME) : List.of());
+    }
+
+    @Override
+    public Map<String, String> lineage() {
+        return aggregates.lineage();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.millrace.operators.core.match;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.engine.batch.Batch;
 import dev.millrace.engine.batch.Column;
 import dev.millrace.engine.batch.Outcome;
@@ -25,11 +27,18 @@ import java.util.stream.Stream;
  *
  * @param renamed what each column of the table, other than the keys, is called in the result
  */
-public record LookupStep(Table table, Map<String, String> renamed, boolean keepsUnmatched) implements TransformStep {
+public record LookupStep(
+        Table table, Map<String, String> renamed, boolean keepsUnmatched, Map<String, String> doubtfulText)
+        implements TransformStep {
     /** This step, and those that fill in and arrange its columns. Of the options, it reads {@code fill}. */
-    public static List<Step> around(Table table, Schema input, Options options) {
+    public static List<Step> around(Table table, Map<String, String> doubtfulText, Schema input, Options options) {
         RightSide added = new RightSide(input, table.schema, table.keys);
-        List<Step> steps = new ArrayList<>(List.of(new LookupStep(table, added.renamed(), options.has("fill"))));
+        Map<String, String> doubts = doubtfulText.entrySet().stream()
+                .filter(doubt -> added.renamed().containsKey(doubt.getKey()))
+                .collect(Collectors.toMap(
+                        doubt -> requireNonNull(added.renamed().get(doubt.getKey())), Map.Entry::getValue));
+        List<Step> steps =
+                new ArrayList<>(List.of(new LookupStep(table, added.renamed(), options.has("fill"), doubts)));
         if (options.has("fill")) {
             steps.addAll(added.filling(fills(options, added.renamed().keySet()), "give them a 'fill'"));
         }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -54,6 +55,11 @@ record JoinStep(
     public Set<String> needs(Schema input, Set<String> wanted) {
         Stream<String> right = renamed.keySet().stream().filter(name -> wanted.contains(renamed.get(name)));
         return Step.union(wanted, right.toList(), keys, List.of(Schema.TIME));
+    }
+
+    @Override
+    public Map<String, String> lineage() {
+        return renamed.entrySet().stream().collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.millrace.operators.core.keyed.KeySplit;
 import dev.millrace.operators.core.keyed.Sharded;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,11 @@ record WindowStep(
     @Override
     public Set<String> needs(Schema input, Set<String> wanted) {
         return Step.union(keys, aggregates.needs(wanted), List.of(Schema.TIME));
+    }
+
+    @Override
+    public Map<String, String> lineage() {
+        return aggregates.lineage();
     }
 
     @Override
