@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /**
- * Keeps every value, for exact quantiles. A state is a count and the newest of a chain of chunks, which lie in memory of
+ * Keeps every value, for exact quantiles. A state is a count and the newest of a ring of chunks, which lie in memory of
  * this fold's own, so a cell must be {@link #release released} before it is dropped. A state changes where it lies, and
  * is known by the list that names its cell. That serves event-time windows, which merge into the earlier cell.
  */
@@ -16,7 +16,7 @@ final class KeptValues extends JavaFold<Integer> implements AutoCloseable {
 
     private static final int NEWEST = 1;
 
-    /** A chunk is the word at which the one before it starts, and then this many values. */
+    /** A chunk is the word at which the next starts, and then this many values. The oldest follows the newest. */
     private static final int CHUNK = 15;
 
     private static final long NONE = -1;
@@ -83,7 +83,9 @@ final class KeptValues extends JavaFold<Integer> implements AutoCloseable {
         long newest = word(state, NEWEST);
         if (count % CHUNK == 0) {
             long chunk = allocate();
-            chunks.set(chunk, Words.read(newest));
+            long last = count == 0 ? chunk : Words.read(newest);
+            chunks.set(chunk, chunks.get(last));
+            chunks.set(last, chunk);
             Words.write(newest, chunk);
         }
         chunks.set(Words.read(newest) + 1 + count % CHUNK, key);
@@ -106,12 +108,11 @@ final class KeptValues extends JavaFold<Integer> implements AutoCloseable {
     void release(long cell) {
         for (int element = 0; element < part.measure().elements(); element++) {
             long state = cell + part.word(0, element);
-            long chunk = Words.read(word(state, NEWEST));
-            for (long left = Words.read(state); left > 0; left -= CHUNK) {
-                long before = chunks.get(chunk);
-                chunks.set(chunk, firstFree);
-                firstFree = chunk;
-                chunk = before;
+            if (Words.read(state) > 0) {
+                long newest = Words.read(word(state, NEWEST));
+                long oldest = chunks.get(newest);
+                chunks.set(newest, firstFree);
+                firstFree = oldest;
             }
         }
     }
@@ -121,14 +122,14 @@ final class KeptValues extends JavaFold<Integer> implements AutoCloseable {
         long count = Words.read(state);
         MemorySegment to = scratch.reserve(count);
         long chunk = Words.read(word(state, NEWEST));
-        for (long first = Math.floorDiv(count - 1, CHUNK) * CHUNK; first >= 0; first -= CHUNK) {
+        for (long first = 0; first < count; first += CHUNK) {
+            chunk = chunks.get(chunk);
             MemorySegment.copy(
                     chunks.memory(),
                     (chunk + 1) * Long.BYTES,
                     to,
                     first * Long.BYTES,
                     Math.min(CHUNK, count - first) * Long.BYTES);
-            chunk = chunks.get(chunk);
         }
         return count;
     }
