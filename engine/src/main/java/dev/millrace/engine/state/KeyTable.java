@@ -10,6 +10,9 @@ import dev.millrace.engine.error.RunException;
 import dev.millrace.engine.memory.Allocator;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -43,6 +46,9 @@ public final class KeyTable implements AutoCloseable {
     private final Spellings spellings;
     private final Slots slots;
     private final RecentKeys recent;
+
+    /** The caches of {@link #find}. They also know which keys are absent, so any change outdates them. */
+    private final Queue<RecentKeys> idleFinders = new ConcurrentLinkedQueue<>();
 
     /** Random, so that no input can be made to collide. Results do not depend on it. */
     private long seed = ThreadLocalRandom.current().nextLong();
@@ -93,7 +99,10 @@ public final class KeyTable implements AutoCloseable {
      * columns of its own, as long as nothing is added.
      */
     public int[] find(Keys columns, Batch batch) {
-        return number(columns, batch, NO_SCOPE, new RecentKeys(), new int[batch.rows()], false);
+        RecentKeys cache = Objects.requireNonNullElseGet(idleFinders.poll(), RecentKeys::new);
+        int[] found = number(columns, batch, NO_SCOPE, cache, new int[batch.rows()], false);
+        idleFinders.add(cache);
+        return found;
     }
 
     private int[] number(Keys read, Batch batch, long[] scopes, RecentKeys cache, int[] found, boolean adds) {
@@ -141,6 +150,9 @@ public final class KeyTable implements AutoCloseable {
 
     /** Writes the entries of the keys that have been read from a position on. {@code spell} spells one of those. */
     private void search(Keys read, int count, int[] found, int from, IntConsumer spell, boolean adds) {
+        if (adds) {
+            idleFinders.clear();
+        }
         read.hash(seed, count);
         slots.fetch(read, count, entries, width);
         for (int i = 0; (i = probe(read, i, count, found, from, adds ? room() : 0)) < count; i++) {
@@ -244,6 +256,7 @@ public final class KeyTable implements AutoCloseable {
         entries.retain(kept, width);
         spellings.clear();
         recent.forget();
+        idleFinders.clear();
         for (int entry = 0; entry < kept.length; entry++) {
             if (high(entry) < 0) {
                 spellings.copy(high(entry) - Keys.SPELLED, keys.spelling);
