@@ -33,13 +33,12 @@ final class DoubtfulText {
             Map<String, Doubt> columns = new HashMap<>();
             vertex.inputs().reversed().forEach(input -> columns.putAll(doubts.get(input)));
             vertex.step().doubtfulText().forEach((column, example) -> columns.put(column, new Doubt(column, example)));
-            vertex.step()
-                    .lineage()
-                    .forEach((made, from) -> Optional.ofNullable(
-                                    doubts.get(vertex.inputs().getLast()).get(from))
-                            .filter(_ -> vertex.schema().has(made)
-                                    && vertex.schema().type(made).element() == DType.STRING)
-                            .ifPresent(doubt -> columns.put(made, doubt)));
+            vertex.step().lineage().forEach((made, from) -> {
+                Doubt doubt = doubts.get(vertex.inputs().getLast()).get(from);
+                if (doubt != null && isText(vertex.schema(), made)) {
+                    columns.put(made, doubt);
+                }
+            });
             if (vertex.step() instanceof RowStep step && !columns.isEmpty()) {
                 Schema input = vertices.get(vertex.inputs().getFirst()).schema();
                 doubts.add(through(vertex, Fusion.of(input, List.of(step)), input, columns));
@@ -48,6 +47,10 @@ final class DoubtfulText {
                 doubts.add(columns);
             }
         }
+    }
+
+    private static boolean isText(Schema schema, String column) {
+        return schema.has(column) && schema.type(column).element() == DType.STRING;
     }
 
     private static Map<String, Doubt> through(Vertex vertex, Fusion step, Schema input, Map<String, Doubt> columns) {

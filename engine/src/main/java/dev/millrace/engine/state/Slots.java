@@ -87,7 +87,7 @@ final class Slots implements AutoCloseable {
         Unchecked.setInt(address + (long) slot * Integer.BYTES, (hash & ~mask) | (entry + 1));
     }
 
-    /** Unless the slots fit the cache, {@link Words#fetch fetches} those of some keys, and then the entries in them. */
+    /** Unless the slots fit their half of the cache, {@link Words#fetch fetches} those of some keys, and then the entries in them. */
     void fetch(Keys keys, int count, Words entries, int width) {
         if ((mask + 1L) * Integer.BYTES > Words.CACHED_BYTES / 2) {
             int[] likely = keys.likelyEntries;

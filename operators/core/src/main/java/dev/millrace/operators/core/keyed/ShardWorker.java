@@ -28,7 +28,6 @@ final class ShardWorker {
 
     private final Shard shard;
     private final int index;
-
     private final StepContext context;
     private final Runnable onResult;
     private final Queue<Task> tasks = new ConcurrentLinkedQueue<>();
@@ -42,7 +41,6 @@ final class ShardWorker {
     ShardWorker(Shard shard, int index, StepContext context, Runnable onResult) {
         this.shard = shard;
         this.index = index;
-
         this.context = context;
         this.onResult = onResult;
     }

@@ -73,10 +73,14 @@ final class HopShard implements Shard {
     public void accept(int input, Portion own) {
         Column times = own.whole().column(timeColumn);
         long time = Longs.get(times, 0);
-        boolean inOnePane = Longs.areWithin(times, hops.paneStart(time), hops.paneEnd(hops.paneStart(time)));
+        long pane = hops.paneStart(time);
+        boolean inOnePane = Longs.areWithin(times, pane, hops.paneEnd(pane));
+        if (inOnePane) {
+            admit(time, own.size());
+        }
         Batch rows = own.copyBare(inOnePane && !totals.readsTime() ? timeColumn : Portion.NO_COLUMN);
         int known = entries.size();
-        int[] entryOfRow = entries.resolve(rows, inOnePane ? new long[] {admit(time, own.size())} : panesOf(rows));
+        int[] entryOfRow = entries.resolve(rows, inOnePane ? new long[] {pane} : panesOf(rows));
         noteArrivals(known, entryOfRow, own);
         chain(known);
         totals.growTo(entries.size());
@@ -118,13 +122,12 @@ final class HopShard implements Shard {
         return paneOfRow;
     }
 
-    /** Checks some rows that lie in the pane of a time, and gives that pane. */
-    private long admit(long time, int rows) {
+    /** Checks some rows that lie in the pane of a time. */
+    private void admit(long time, int rows) {
         WindowRows.checkRange(time, hops.sizeNs());
         if (hops.end(hops.lastStart(time)) <= time) {
             context.count("rows between windows", rows);
         }
-        return hops.paneStart(time);
     }
 
     /** Replaces times with their pane's start, up to the first that lies in another pane. */

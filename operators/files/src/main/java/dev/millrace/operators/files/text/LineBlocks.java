@@ -33,6 +33,7 @@ final class LineBlocks {
     private final @Nullable CsvQuotes quotes;
     private final int mostLines;
     private byte[] pending = new byte[0];
+
     /** The array of the last block that was reached. */
     private byte[] reached = pending;
 

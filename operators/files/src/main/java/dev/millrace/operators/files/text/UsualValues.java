@@ -34,8 +34,6 @@ final class UsualValues {
     private long dateStart;
     private long dateEnd;
     private long dateNs = Timestamps.MISSING;
-    private long lastClock;
-    private long clockNs = NONE;
     private int usualDecimals = 3;
 
     UsualValues(byte[] text) {
@@ -162,13 +160,16 @@ final class UsualValues {
     }
 
     private int time(int from) {
-        if (Bytes.word(text, from) != dateStart || Bytes.word(text, from + 3) != dateEnd) {
+        if (Bytes.word(text, from) != dateStart || Bytes.word(text, from + 2) != dateEnd) {
             readDate(from);
         }
-        if (Bytes.word(text, from + 11) != lastClock) {
-            readClock(from + 11);
-        }
-        if (dateNs == Timestamps.MISSING || clockNs == NONE) {
+        long clock = Bytes.word(text, from + 11) ^ CLOCK_ZEROS;
+        long pairs = 10 * clock + (clock >>> Byte.SIZE);
+        long hour = pairs & 0xff;
+        if (dateNs == Timestamps.MISSING
+                || (text[from + DATE_BYTES] != 'T' && text[from + DATE_BYTES] != ' ')
+                || (((clock + CLOCK_LIMITS) | clock) & Bytes.HIGH_BITS) != 0
+                || hour > 23) {
             return NONE;
         }
         int end = from + 19;
@@ -180,7 +181,8 @@ final class UsualValues {
             }
             nanos = value * POWERS_OF_TEN[NANO_DIGITS - (end - from - 20)];
         }
-        value = dateNs + clockNs + nanos;
+        long seconds = hour * 3600 + (pairs >>> 24 & 0xff) * 60 + (pairs >>> 48 & 0xff);
+        value = dateNs + seconds * Timestamps.NANOS_PER_SECOND + nanos;
         return value < dateNs ? NONE : text[end] == 'Z' ? end + 1 : end;
     }
 
@@ -199,19 +201,7 @@ final class UsualValues {
     /** Rows in a run mostly share their date. */
     private void readDate(int from) {
         dateStart = Bytes.word(text, from);
-        dateEnd = Bytes.word(text, from + 3);
-        dateNs = text[from + DATE_BYTES] == 'T' || text[from + DATE_BYTES] == ' '
-                ? Timestamps.parse(new String(text, from, DATE_BYTES, ISO_8859_1), ZoneOffset.UTC)
-                : Timestamps.MISSING;
-    }
-
-    private void readClock(int from) {
-        lastClock = Bytes.word(text, from);
-        long clock = lastClock ^ CLOCK_ZEROS;
-        long pairs = 10 * clock + (clock >>> Byte.SIZE);
-        long hour = pairs & 0xff;
-        long seconds = hour * 3600 + (pairs >>> 24 & 0xff) * 60 + (pairs >>> 48 & 0xff);
-        boolean isClock = (((clock + CLOCK_LIMITS) | clock) & Bytes.HIGH_BITS) == 0 && hour < 24;
-        clockNs = isClock ? seconds * Timestamps.NANOS_PER_SECOND : NONE;
+        dateEnd = Bytes.word(text, from + 2);
+        dateNs = Timestamps.parse(new String(text, from, DATE_BYTES, ISO_8859_1), ZoneOffset.UTC);
     }
 }
